@@ -1,0 +1,3 @@
+from layercrawl.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What fetches pages. Connectors know no graph."""

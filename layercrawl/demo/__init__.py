@@ -1,0 +1,1 @@
+"""An invented Telegram, for trying layercrawl without a platform."""

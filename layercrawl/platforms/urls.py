@@ -1,0 +1,61 @@
+"""Tells, with no request, which account or message a URL names."""
+
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from layercrawl.platforms import bluesky, facebook, instagram, mastodon, threads, tiktok, twitter, youtube
+from layercrawl.platforms.base import SHORTLINK, Address, Link, Platform
+from layercrawl.platforms.telegram import urls as telegram
+
+PLATFORMS: dict[str, Platform] = {
+    module.PLATFORM.name: module.PLATFORM
+    for module in (bluesky, facebook, instagram, mastodon, telegram, threads, tiktok, twitter, youtube)
+}
+SHORTENERS = {"bit.ly", "buff.ly", "clck.ru", "cutt.ly", "dlvr.it", "goo.gl", "is.gd", "ow.ly", "tinyurl.com"}
+WRAPPER_DEPTH = 3
+
+_BY_HOST = {host: platform for platform in PLATFORMS.values() for host in platform.hosts}
+_NONE = Link("none")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|(?:tg|mailto|tel):", re.IGNORECASE)
+_URL_IN_TEXT = re.compile(r"(?<![\w@./-])(?:(?:https?|tg|at)://|(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}/)[^\s<>\"]+", re.I)
+
+
+def classify(url: str) -> Link:
+    url = url.strip().replace("&amp;", "&")
+    if url.lower().startswith("at://"):  # its authority may be a DID, whose colons are no port
+        return _read(PLATFORMS["bluesky"], Address("at:", url[5:].split("/"), {}, ""))
+    try:
+        parts = urlsplit(url if _SCHEME.match(url) else f"https://{url.removeprefix('//')}")
+        host = (parts.hostname or "").removesuffix(".").removeprefix("www.")
+    except ValueError:
+        return _NONE
+    path = [unquote(segment) for segment in parts.path.split("/") if segment]
+    if parts.scheme not in ("http", "https"):
+        host, path = f"{parts.scheme}:", [host, *path] if host else path
+    platform = _BY_HOST.get(host) or _BY_HOST.get(f"*.{host.partition('.')[2]}")
+    if platform is None:
+        return SHORTLINK if host in SHORTENERS else _NONE
+    return _read(platform, Address(host, path, dict(reversed(parse_qsl(parts.query))), parts.fragment))
+
+
+@lru_cache(maxsize=20_000)
+def destination(url: str) -> Link:
+    """Like `classify`, but looks through redirect pages."""
+    link = classify(url)
+    for _ in range(WRAPPER_DEPTH):
+        if link.wraps:
+            link = classify(link.wraps)
+    return link
+
+
+def urls_in(text: str) -> list[str]:
+    """The URLs in running text, less the punctuation after them. A text that is one URL is taken whole."""
+    found = _URL_IN_TEXT.findall(text)
+    if found == [text]:
+        return found
+    return [url.rstrip(".,;:!?)]}'»”’…") for url in found]
+
+
+def _read(platform: Platform, address: Address) -> Link:
+    return platform.read(address)._replace(platform=platform.name)

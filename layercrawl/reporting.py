@@ -1,0 +1,22 @@
+"""How long work speaks to whoever waits for it."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+Advance = Callable[[int], None]
+
+
+class Reporter:
+    """Sends notes to the `layercrawl` logger and shows no progress. The command line brings its own."""
+
+    def note(self, text: str) -> None:
+        logging.getLogger("layercrawl").warning(text)
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Advance]:
+        yield lambda _: None
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Samplers' parameters and drivers. Their rules are in cypher/samplers."""

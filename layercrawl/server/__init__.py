@@ -1,0 +1,1 @@
+"""Installs, starts and stops a project's own Neo4j."""
