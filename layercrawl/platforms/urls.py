@@ -18,7 +18,9 @@ WRAPPER_DEPTH = 3
 _BY_HOST = {host: platform for platform in PLATFORMS.values() for host in platform.hosts}
 _NONE = Link("none")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*://|(?:tg|mailto|tel):", re.IGNORECASE)
-_URL_IN_TEXT = re.compile(r"(?<![\w@./-])(?:(?:https?|tg|at)://|(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}/)[^\s<>\"]+", re.I)
+_URL_IN_TEXT = re.compile(
+    r"(?<![\w@./-])(?:(?:https?|tg|at)://|(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}/)[^\s<>\"]+", re.I
+)
 
 
 def classify(url: str) -> Link:

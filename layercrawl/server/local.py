@@ -17,6 +17,7 @@ from layercrawl.server.install import install
 from layercrawl.server.state import ServerState, end, load_state, start_lock, state_file
 
 START_PATIENCE = 600  # recovery after a crash in a large write takes a while
+ANSWER_PATIENCE = 20  # a server whose store is damaged starts, and never answers
 PORT_ATTEMPTS = 3
 REBUILD = "`layercrawl rebuild` makes a new database from the archive, with nothing fetched lost."
 
@@ -46,7 +47,7 @@ class LocalServer:
             state = self.running()
             if state:
                 state_file(self.home).touch()
-                if answers(state):
+                if self._has_started() and answers(state):
                     return state
             jars = install(self._reporter)
             with self._reporter.progress("Starting Neo4j"):
@@ -96,13 +97,17 @@ class LocalServer:
 
     def _comes_up(self, state: ServerState, answers: Callable[[ServerState], bool]) -> bool:
         deadline = time.monotonic() + START_PATIENCE
-        while time.monotonic() < deadline:
+        while True:
             time.sleep(0.1)
-            if not state.process():
+            if not (process := state.process()):
                 return False
-            if answers(state):
-                return True
-        return False
+            if time.monotonic() > deadline:
+                end(process, gently=False)
+                return False
+            if self._has_started():
+                if answers(state):
+                    return True
+                deadline = min(deadline, time.monotonic() + ANSWER_PATIENCE)
 
     def _kill_leftovers(self) -> None:
         """End servers that hold this store or this path: left by a move, a deletion or a killed command."""
@@ -114,8 +119,12 @@ class LocalServer:
             if java.home_flag(self.home) in (process.info["cmdline"] or []):
                 end(process, gently=False)
 
+    def _has_started(self) -> bool:
+        """Until Neo4j says so, whoever listens on its port may be a stranger, who is not to see the password."""
+        return " Started." in self._last_words()
+
     def _last_words(self) -> str:
-        return self._log.read_text(encoding="utf-8", errors="replace")
+        return self._log.read_text(encoding="utf-8", errors="replace") if self._log.exists() else ""
 
 
 def free_ports() -> tuple[int, int]:

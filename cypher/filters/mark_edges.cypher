@@ -1,0 +1,3 @@
+UNWIND $changes AS change
+MATCH ()-[edge]->() WHERE elementId(edge) = change[0]
+SET edge.rejected = change[1]

@@ -1,0 +1,3 @@
+UNWIND $changes AS change
+MATCH (node) WHERE elementId(node) = change[0]
+SET node.rejected = change[1]

@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (node:<Label> {key: key})
+DETACH DELETE node

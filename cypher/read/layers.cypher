@@ -1,0 +1,1 @@
+MATCH (account:Account) RETURN DISTINCT account.layer AS layer

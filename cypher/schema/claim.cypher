@@ -1,0 +1,3 @@
+MERGE (project:_Project {key: 'layercrawl'})
+  ON CREATE SET project += $marker
+RETURN properties(project) AS marker

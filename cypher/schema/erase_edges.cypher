@@ -1,0 +1,1 @@
+MATCH (:<Label>)-[edge]->() WITH edge LIMIT 50000 DELETE edge RETURN count(*) AS erased

@@ -1,0 +1,1 @@
+MATCH (project:_Project) SET project += $changes

@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (author:Account)-[:PRODUCTION]->(:Message {key: key})
+RETURN collect(DISTINCT author.key) AS keys

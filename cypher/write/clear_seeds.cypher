@@ -1,0 +1,18 @@
+// Seeds are journalled as a whole list, so each list replaces the one before.
+CALL () {
+  MATCH (actor:Actor)-[control:CONTROLS {source: 'seed'}]->() DELETE control
+}
+CALL () {
+  MATCH (actor:Actor {seed: true}) REMOVE actor.seed
+  WITH actor WHERE NOT EXISTS { (actor)--() } DELETE actor
+}
+CALL () {
+  MATCH (node:Account|Message {seed: true}) REMOVE node.seed
+  WITH node, node.key AS key, node:Account AS is_account
+  CALL (node) {
+    WITH node WHERE coalesce(node.state, 'discovered') = 'discovered' AND NOT node.key IN $kept AND NOT EXISTS { (node)--() }
+    DELETE node
+  }
+  RETURN collect(CASE WHEN is_account THEN key END) AS keys
+}
+RETURN keys

@@ -1,0 +1,187 @@
+"""The journal: everything selected and fetched, committed here before Neo4j sees it."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from msgspec import json
+
+from layercrawl.archive.store import Store
+from layercrawl.connectors.base import Outcome, Page, Task
+from layercrawl.sampling.base import Pick
+
+# A position orders the journal: an entry's id times PAGES, plus a page's number.
+PAGES = 1_000_000
+
+EntryType = Literal["seeds", "hop", "round", "task", "round_end", "hop_end"]
+
+
+def end_of(entry: int) -> int:
+    return entry * PAGES + PAGES - 1
+
+
+class Entry(NamedTuple):
+    id: int
+    type: EntryType
+    hop: int
+    data: Any
+
+
+@dataclass(frozen=True)
+class NewTask:
+    layer: str
+    connector: str
+    task: Task
+    picks: Sequence[Pick]
+    sampler: str | None = None
+    resumes: int | None = None
+
+
+class StoredTask(NamedTuple):
+    id: int
+    layer: str
+    connector: str
+    state: str
+    pages: int
+    next: Task | None
+
+
+class StoredPage(NamedTuple):
+    position: int
+    fetched_at: datetime
+    page: Page
+
+
+class Spent(NamedTuple):
+    hop: int
+    layer: str
+    requests: int
+    seconds: float
+
+
+class Journal:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    def add(self, type_: EntryType, hop: int, data: Any) -> None:
+        with self.store.transaction() as db:
+            _add_entry(db, type_, hop, data)
+
+    def open_round(self, hop: int, opening: Any | None, states: dict[str, Any], tasks: Sequence[NewTask]) -> None:
+        """Record a round's selections and sampler states, and with `opening` the hop that it starts, all or none."""
+        with self.store.transaction() as db:
+            if opening is not None:
+                _add_entry(db, "hop", hop, opening)
+            round_id = _add_entry(db, "round", hop, {"states": states})
+            for new in tasks:
+                task_id = _add_entry(db, "task", hop, {"resumes": new.resumes})
+                db.execute(
+                    "INSERT INTO tasks (id, round, hop, layer, connector, sampler, size, state, next) "
+                    "VALUES (?, ?, ?, ?, ?, ?, ?, 'open', ?)",
+                    (task_id, round_id, hop, new.layer, new.connector, new.sampler, len(new.picks), _text(new.task)),
+                )
+                rows = ((task_id, place, *pick) for place, pick in enumerate(new.picks))
+                db.executemany("INSERT INTO selections VALUES (?, ?, ?, ?)", rows)
+                if new.resumes:
+                    db.execute("UPDATE tasks SET state = 'resumed' WHERE id = ?", (new.resumes,))
+                    carry = "UPDATE tasks SET finished = (SELECT finished FROM tasks WHERE id = ?) WHERE id = ?"
+                    db.execute(carry, (new.resumes, task_id))
+
+    def close_round(self, hop: int, paused: dict[str, str]) -> None:
+        """Tasks that are still open are deferred to their layer's next hop."""
+        with self.store.transaction() as db:
+            db.execute("UPDATE tasks SET state = 'deferred' WHERE state = 'open'")
+            _add_entry(db, "round_end", hop, {"paused": paused})
+
+    def add_page(self, task_id: int, number: int, page: Page, spent: Spent) -> None:
+        details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
+        row = (task_id * PAGES + number, task_id, _now(), *details, zlib.compress(page.body, 3))
+        with self.store.transaction() as db:
+            db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+            db.execute(
+                "UPDATE tasks SET pages = ?, next = ?, state = ?, finished = finished + ? WHERE id = ?",
+                (number, page.next and _text(page.next), "open" if page.next else "done", len(page.outcomes), task_id),
+            )
+            _add_spending(db, spent)
+
+    def add_spending(self, spent: Spent) -> None:
+        with self.store.transaction() as db:
+            _add_spending(db, spent)
+
+    def last(self, type_: EntryType | None = None) -> Entry | None:
+        return next(self.latest(type_), None)
+
+    def latest(self, type_: EntryType | None) -> Iterator[Entry]:
+        """Entries from the newest back."""
+        before, where = 2**62, "type = ?1 AND id < ?2" if type_ else "id < ?2"
+        while found := self._entries(f"{where} ORDER BY id DESC LIMIT 1", type_, before):
+            yield found[0]
+            before = found[0].id
+
+    def entries_after(self, position: int) -> Iterator[Entry]:
+        """The entries that are not wholly at or before this position."""
+        start = (position + 1) // PAGES
+        while entries := self._entries("id >= ? ORDER BY id LIMIT 200", start):
+            yield from entries
+            start = entries[-1].id + 1
+
+    def task(self, task_id: int) -> StoredTask:
+        return self._tasks("id = ?", task_id)[0]
+
+    def tasks(self, state: Literal["open", "deferred"], layer: str) -> list[StoredTask]:
+        return self._tasks("state = ? AND layer = ? ORDER BY id", state, layer)
+
+    def picks(self, task_id: int) -> list[Pick]:
+        return [
+            Pick(*row)
+            for row in self.store.rows("SELECT key, parent FROM selections WHERE task = ? ORDER BY place", task_id)
+        ]
+
+    def sampled_in(self, round_id: int) -> Iterator[tuple[Pick, str]]:
+        """A round's new selections, each with its sampler."""
+        query = "SELECT id, sampler FROM tasks WHERE round = ? AND sampler IS NOT NULL ORDER BY id"
+        for task_id, sampler in self.store.rows(query, round_id):
+            yield from ((pick, sampler) for pick in self.picks(task_id))
+
+    def page(self, position: int) -> StoredPage:
+        query = "SELECT fetched_at, url, status, request, outcomes, scope, body FROM pages WHERE position = ?"
+        at, url, status, request, outcomes, scope, body = self.store.rows(query, position)[0]
+        task, content = json.decode(request, type=Task), zlib.decompress(body)
+        page = Page(task, content, read_outcomes(outcomes), None, url, status, json.decode(scope))
+        return StoredPage(position, datetime.fromisoformat(at), page)
+
+    def _entries(self, where: str, *values: Any) -> list[Entry]:
+        rows = self.store.rows(f"SELECT id, type, hop, data FROM entries WHERE {where}", *values)
+        return [Entry(entry, type_, hop, json.decode(data)) for entry, type_, hop, data in rows]
+
+    def _tasks(self, where: str, *values: Any) -> list[StoredTask]:
+        rows = self.store.rows(f"SELECT id, layer, connector, state, pages, next FROM tasks WHERE {where}", *values)
+        return [StoredTask._make([*row[:5], row[5] and json.decode(row[5], type=Task)]) for row in rows]
+
+
+def read_outcomes(text: str) -> dict[str, Outcome]:
+    return json.decode(text, type=dict[str, Outcome])
+
+
+def _add_entry(db: sqlite3.Connection, type_: EntryType, hop: int, data: Any) -> int:
+    query = "INSERT INTO entries (type, hop, at, data) VALUES (?, ?, ?, ?)"
+    return db.execute(query, (type_, hop, _now(), _text(data))).lastrowid or 0
+
+
+def _add_spending(db: sqlite3.Connection, spent: Spent) -> None:
+    db.execute(
+        "INSERT INTO spending VALUES (?, ?, ?, ?) ON CONFLICT (hop, layer) "
+        "DO UPDATE SET requests = requests + excluded.requests, seconds = seconds + excluded.seconds",
+        spent,
+    )
+
+
+def _text(value: Any) -> str:
+    return json.encode(value).decode()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat()

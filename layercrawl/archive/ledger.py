@@ -1,0 +1,91 @@
+"""What the journal adds up to: progress, spending and outcomes."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
+from layercrawl.connectors.base import Outcome
+
+
+class Used(NamedTuple):
+    hops: int
+    accounts: int
+    requests: int
+    time: float
+
+
+class Share(NamedTuple):
+    """One layer's part in one hop."""
+
+    sampled: int  # accounts that its own sampler chose
+    is_sampling: bool  # false if it fetched seeds, resumed deferred accounts or was deferred itself
+
+
+class Ledger:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._rows = journal.store.rows
+
+    def last_hop(self) -> int:
+        entry = self._journal.last("hop")
+        return entry.hop if entry else 0
+
+    def open_hop(self) -> int | None:
+        entry = self._journal.last()
+        return entry.hop if entry and entry.type not in ("seeds", "hop_end") else None
+
+    def open_round(self) -> int | None:
+        entry, round_ = self._journal.last(), self._journal.last("round")
+        return round_.id if round_ and entry and entry.type == "task" else None
+
+    def used(self, layer: str | None) -> Used:
+        """By one layer, or by all. A hop that only resumed deferred accounts does not count."""
+        selected = """SELECT count(DISTINCT hop), total(size) FROM tasks
+                      WHERE sampler IS NOT NULL AND layer = coalesce(?, layer)"""
+        hops, accounts = self._rows(selected, layer)[0]
+        requests = self._rows("SELECT total(requests) FROM spending WHERE layer = coalesce(?, layer)", layer)[0][0]
+        seconds = self._rows("SELECT total(seconds) FROM spending WHERE layer = ?", layer or "")[0][0]
+        return Used(hops, int(accounts), int(requests), seconds)
+
+    def spending(self) -> list[Spent]:
+        return [Spent(*row) for row in self._rows("SELECT * FROM spending WHERE layer <> '' ORDER BY hop, layer")]
+
+    def shares(self, hop: int) -> dict[str, Share]:
+        query = """SELECT layer, sum(size), min(coalesce(sampler, 'seeds') <> 'seeds' AND state = 'done')
+                   FROM tasks WHERE hop = ? GROUP BY layer ORDER BY min(id)"""
+        return {layer: Share(size, bool(is_sampling)) for layer, size, is_sampling in self._rows(query, hop)}
+
+    def layers_in(self, round_id: int) -> list[str]:
+        return [
+            row[0]
+            for row in self._rows("SELECT layer FROM tasks WHERE round = ? GROUP BY layer ORDER BY min(id)", round_id)
+        ]
+
+    def accounts_after(self, position: int) -> int:
+        return int(self._rows("SELECT total(size) FROM tasks WHERE id >= ?", (position + 1) // PAGES)[0][0])
+
+    def pending(self) -> dict[str, int]:
+        """Accounts that are selected and have no outcome yet, by layer."""
+        query = "SELECT layer, sum(size - finished) FROM tasks WHERE state IN ('open', 'deferred') GROUP BY layer"
+        return dict(self._rows(query))
+
+    def crawled_layers(self) -> list[str]:
+        return [row[0] for row in self._rows("SELECT DISTINCT layer FROM tasks WHERE pages > 0")]
+
+    def sampler_history(self, layer: str) -> tuple[int, Any]:
+        """How many rounds a layer's sampler has chosen, and the state that it left."""
+        query = "SELECT count(DISTINCT round), max(round) FROM tasks WHERE layer = ? AND sampler <> 'seeds'"
+        rounds, last = self._rows(query, layer)[0]
+        return rounds, last and next(self._journal.entries_after(last * PAGES)).data["states"].get(layer)
+
+    def outcomes(self, hop: int, layer: str) -> Iterator[tuple[str, Outcome]]:
+        query = f"""SELECT outcomes FROM tasks JOIN pages ON position BETWEEN id * {PAGES} AND (id + 1) * {PAGES} - 1
+                    WHERE hop = ? AND layer = ? AND outcomes <> '{{}}' ORDER BY position"""
+        for (text,) in self._rows(query, hop, layer):
+            yield from read_outcomes(text).items()
+
+    def lately_fetched(self, layer: str) -> list[str]:
+        query = """SELECT outcomes FROM pages JOIN tasks ON task = id
+                   WHERE layer = ? AND instr(outcomes, '"state":"fetched"') ORDER BY position DESC LIMIT 2"""
+        outcomes = (item for (text,) in reversed(self._rows(query, layer)) for item in read_outcomes(text).items())
+        return [account for account, outcome in outcomes if outcome.state == "fetched"][-2:]

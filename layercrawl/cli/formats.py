@@ -1,0 +1,58 @@
+"""Prints a table for a person, a spreadsheet or a program."""
+
+import csv
+import json
+import math
+import sys
+from datetime import date, time
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from layercrawl.cli.terminal import printable
+from layercrawl.graph.queries import Table
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _for_json(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_for_json(item) for item in value]
+    if isinstance(value, date | time):
+        return value.isoformat()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _cell(value: Any) -> str:
+    value = _for_json(value)
+    return (
+        "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    )
+
+
+def print_json(value: Any) -> None:
+    print(printable(json.dumps(_for_json(value), ensure_ascii=False, indent=2, default=str)))
+
+
+def print_csv(table: Table) -> None:
+    def inert(value: Any) -> str:
+        # A spreadsheet would run such text as a formula.
+        is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        text = f"'{value}" if is_formula else _cell(value)
+        return printable(text) if sys.stdout.isatty() else text
+
+    writer = csv.writer(sys.stdout)
+    writer.writerows([inert(value) for value in row] for row in (table.columns, *table.rows))
+
+
+def print_table(table: Table) -> None:
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, name in enumerate(table.columns):
+        is_number = any(type(row[at]) in (int, float) for row in table.rows)
+        shown.add_column(Text(printable(name)), justify="right" if is_number else "left", overflow="fold")
+    for row in table.rows:
+        shown.add_row(*(Text(printable(_cell(value))) for value in row))
+    Console(width=None if sys.stdout.isatty() else 10_000).print(shown)

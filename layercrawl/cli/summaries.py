@@ -1,0 +1,82 @@
+"""Reports, in words."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from layercrawl.crawl.reports import STATES, HopReport, RunReport
+from layercrawl.export.graphml import Exported
+from layercrawl.graph.queries import Table
+from layercrawl.reporting import counted
+
+NAMES_SHOWN = 10
+
+
+def totals(numbers: dict[str, int]) -> str:
+    return ", ".join(counted(number, name.removesuffix("s")) for name, number in numbers.items())
+
+
+def hop_lines(report: HopReport) -> Iterator[str]:
+    if report.hop is None:
+        yield "Nothing to fetch, so no hop was used."
+    else:
+        yield f"Hop {report.hop}{' is paused' if report.is_open else ''}"
+    for name, layer in report.layers.items():
+        outcomes = (f"{layer.states[state]:,} {state}" for state in STATES if layer.states[state] or state == "fetched")
+        yield f"  {name}: {', '.join(outcomes)} ({counted(layer.requests, 'request')})"
+        yield from _named("cut short", layer.cut_short, "a.truncated")
+        yield from _named("missing", layer.missing, "a.state = 'missing'")
+        yield from _named("failed", layer.failed, "a.state = 'failed'")
+        if name in report.paused:
+            yield f"    {counted(report.pending.get(name, 0), 'account')} pending: {report.paused[name]}"
+    for name, why in report.idle.items():
+        yield f"  {name}: {why}"
+    if report.hop is not None:
+        yield f"  new in the graph: {totals({name: max(number, 0) for name, number in report.added.items()})}"
+
+
+def _named(what: str, reasons: dict[str, str], condition: str) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for account, reason in reasons.items():
+        by_reason[reason].append(account)
+    for reason, accounts in sorted(by_reason.items(), key=lambda item: -len(item[1]))[:NAMES_SHOWN]:
+        more = f" and {len(accounts) - NAMES_SHOWN:,} more" if len(accounts) > NAMES_SHOWN else ""
+        yield f"    {what}, {reason}: {', '.join(sorted(accounts)[:NAMES_SHOWN])}{more}"
+    if len(reasons) > NAMES_SHOWN:
+        yield f'    all {what}: layercrawl query "MATCH (a:Account) WHERE {condition} RETURN a.key, a.reason"'
+
+
+def run_lines(report: RunReport) -> Iterator[str]:
+    yield f"Stopped after {counted(len(report.hops), 'hop')}." if report.hops else "Nothing to do."
+    for layer, why in report.stopped.items():
+        if upcoming := report.next_hop.get(layer):
+            time = f", in about {_duration(upcoming.seconds)}" if upcoming.seconds is not None else ""
+            why = f"the next hop would fetch {counted(upcoming.accounts, 'account')}{time}"
+        yield f"  {layer}: {why}"
+    if report.next_hop:
+        yield "No `stop` is set, so `run` fetches only seeds. Go on with `layercrawl hop`, or add `stop: {hops: 3}`."
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds)), "second")
+
+
+def export_line(exported: Exported) -> str:
+    accounts = f"{counted(exported.accounts, 'account')} ({exported.never_fetched:,} of them not fetched)"
+    return f"Wrote {exported.path}: {accounts} and {counted(exported.ties, 'tie')}."
+
+
+def status_table(layer: dict[str, Any]) -> Table:
+    """A column for each hop would grow without end, so hops are rows, and columns of zeros are left out."""
+    labelled = [(each["hop"] or "none yet", each) for each in layer["hops"]] + [("all", layer)]
+    rows = [
+        {"hop": label, **each["accounts"], "cut short": each["truncated"]}
+        | {name: each[name] for name in ("messages", "edges", "requests")}
+        | {f"rejected\n{name}": number for name, number in each["rejected"].items()}
+        for label, each in labelled
+    ]
+    columns = [name for name, total in rows[-1].items() if total or name == "fetched"]
+    return Table(columns, [[row[name] for name in columns] for row in rows])

@@ -1,0 +1,98 @@
+"""Writes the commented config that a new project starts from."""
+
+import json
+import secrets
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from layercrawl.config.loader import FILE_NAME, load_config
+from layercrawl.config.seeds import read_seeds
+from layercrawl.errors import ConfigError, suggestion
+from layercrawl.files import replacing
+from layercrawl.naming import Naming
+from layercrawl.platforms.urls import destination
+
+_CONNECTORS = {
+    "telegram": """\
+      type: telegram          # the public web preview; no login
+      # max_messages: 200     # the newest of each channel; no limit if the window has a `since`
+      # requests_per_second: 1
+""",
+    "edgelist": """\
+      type: edgelist
+      path: edges.csv         # columns: source, target; optional weight, kind, target_layer
+      # direction: out        # or in, or both
+""",
+}
+_LAYER = """\
+  {name}:
+    connector:
+{connector}\
+    # filter:                 # what to keep
+    #   min_followers: 1000
+    #   keywords: [election, vote]
+    #   edges: ["edge.kind <> 'mention'"]
+    sampler: snowball         # every candidate; or {{type: degree, k: 50}}, {{type: forest_fire, p_burn: 0.5}}
+"""
+_FILE = """\
+name: {name}
+random_seed: {random_seed}     # the same number and the same replies give the same sample
+# window: {{since: 2026-01-01, until: 2026-06-30}}
+
+# Where the crawl starts: names, URLs, or 'Name of the actor': account. Or a CSV file in place of the list.
+seeds:
+{seeds}
+layers:
+{layers}
+# `layercrawl run` hops until one of these holds. With none, it fetches the seeds and shows what comes next.
+# stop: {{hops: 3, accounts: 500}}   # also: requests, time
+"""
+_IGNORED = "# Secrets, and the database, which can be rebuilt.\n.env\n.layercrawl/\n"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def create_project(folder: Path, layers: Sequence[str], seeds: Sequence[str]) -> Path:
+    """A seed goes to its URL's platform, else to the first layer."""
+    layers = list(dict.fromkeys(layers))
+    for layer in layers:
+        if layer not in _CONNECTORS and (hint := suggestion(layer, _CONNECTORS)).startswith("Did"):
+            raise ConfigError(f'--layer: unknown platform "{layer}". {hint}')
+    by_layer: dict[str, list[str]] = {layer: [] for layer in layers}
+    for seed in seeds:
+        by_layer.setdefault(destination(seed).platform or layers[0], []).append(seed)
+    text = _FILE.format(
+        name=_quoted(folder.resolve().name),
+        random_seed=secrets.randbelow(900_000) + 100_000,
+        seeds="".join(
+            f"  {_key(layer)}:\n" + ("".join(f"    - {_quoted(seed)}\n" for seed in listed) or "    # - an_account\n")
+            for layer, listed in by_layer.items()
+        ),
+        layers="".join(
+            _LAYER.format(name=_key(layer), connector=_CONNECTORS.get(layer, _CONNECTORS["edgelist"]))
+            for layer in layers
+        ),
+    )
+    with tempfile.TemporaryDirectory() as trial:  # wrong arguments leave no project behind
+        config, source = load_config(write_project(Path(trial), text).parent)
+        source.path = folder / FILE_NAME  # where seed files are looked for
+        read_seeds(config, source, Naming(config.platforms()), lambda _: None)
+    return write_project(folder, text)
+
+
+def write_project(folder: Path, config: str) -> Path:
+    if (folder / FILE_NAME).exists():
+        raise ConfigError(f"{folder / FILE_NAME} exists already. Edit it, or choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in ((FILE_NAME, config), (".gitignore", _IGNORED)):
+        if not (folder / name).exists():
+            with replacing(folder / name) as file:
+                file.write(text)
+    return folder / FILE_NAME
+
+
+def _key(layer: str) -> str:
+    return layer if layer.isidentifier() else _quoted(layer)

@@ -1,0 +1,81 @@
+"""What a hop, a run and `status` tell the researcher."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from layercrawl.archive.ledger import Ledger
+from layercrawl.graph.database import Database
+from layercrawl.graph.status import count_by_hop
+
+STATES = ("fetched", "missing", "private", "failed", "selected", "discovered")
+
+
+@dataclass(frozen=True)
+class LayerReport:
+    states: Counter[str]
+    requests: int
+    cut_short: dict[str, str]  # by account, the reason
+    missing: dict[str, str]
+    failed: dict[str, str]
+
+
+@dataclass(frozen=True)
+class HopReport:
+    hop: int | None  # None if there was nobody to fetch, and no hop was used
+    layers: dict[str, LayerReport] = field(default_factory=dict)
+    added: dict[str, int] = field(default_factory=dict)  # accounts, messages, edges
+    idle: dict[str, str] = field(default_factory=dict)  # the layers that sat out, and why
+    paused: dict[str, str] = field(default_factory=dict)  # the layers that could not finish, and why
+    pending: dict[str, int] = field(default_factory=dict)
+    is_open: bool = False  # no layer could go on; the next command finishes this hop
+
+
+@dataclass(frozen=True)
+class NextHop:
+    accounts: int
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class RunReport:
+    hops: list[HopReport]
+    stopped: dict[str, str]  # by layer, why
+    next_hop: dict[str, NextHop] = field(default_factory=dict)  # where no stop condition is set
+
+
+def layer_reports(ledger: Ledger, hop: int) -> dict[str, LayerReport]:
+    requests = {spent.layer: spent.requests for spent in ledger.spending() if spent.hop == hop}
+    reports = {}
+    for layer in ledger.shares(hop):
+        report = reports[layer] = LayerReport(Counter(), requests.get(layer, 0), {}, {}, {})
+        for account, outcome in ledger.outcomes(hop, layer):
+            report.states[outcome.state] += 1
+            named = (
+                report.cut_short
+                if outcome.truncated
+                else {"missing": report.missing, "failed": report.failed}.get(outcome.state)
+            )
+            if named is not None:
+                named[account] = outcome.reason or ""
+    return reports
+
+
+def status(database: Database, ledger: Ledger, layers: list[str], edge_filtered: list[str]) -> dict[str, Any]:
+    counts = count_by_hop(database, edge_filtered)
+    for spent in ledger.spending():
+        counts[spent.layer, spent.hop]["requests"] = spent.requests
+
+    def shaped(count: Counter[str]) -> dict[str, Any]:
+        return {
+            "accounts": {state: count[state] for state in STATES},
+            **{name: count[name] for name in ("truncated", "messages", "edges", "requests")},
+            "rejected": {name: count[f"rejected_{name}"] for name in ("accounts", "messages", "edges")},
+        }
+
+    by_layer = {}
+    for layer in dict.fromkeys([*layers, *sorted(layer for layer, _ in counts)]):
+        hops = sorted((hop for name, hop in counts if name == layer), key=lambda hop: (hop is None, hop))
+        total = sum((counts[layer, hop] for hop in hops), Counter[str]())
+        by_layer[layer] = shaped(total) | {"hops": [{"hop": hop} | shaped(counts[layer, hop]) for hop in hops]}
+    return {"hops": ledger.last_hop(), "open_hop": ledger.open_hop(), "layers": by_layer}

@@ -1,0 +1,121 @@
+"""Keeps the graph true to the archive and to the config, whatever happened to either since the last command."""
+
+import json
+from functools import partial
+
+from layercrawl.archive.journal import Journal, end_of
+from layercrawl.archive.ledger import Ledger
+from layercrawl.config.source import Source
+from layercrawl.crawl.blueprint import Blueprint
+from layercrawl.crawl.replay import Replay
+from layercrawl.errors import ConfigError, LayercrawlError
+from layercrawl.graph.database import Database
+from layercrawl.graph.filters import examine
+from layercrawl.graph.marker import UNFINISHED, Marker
+from layercrawl.graph.settling import Touched, settle
+from layercrawl.graph.statements import statement
+from layercrawl.parsing.rows import Label
+from layercrawl.reporting import Reporter, counted
+
+KEYS_PER_STEP = 5000
+
+
+class Upkeep:
+    def __init__(
+        self,
+        journal: Journal,
+        blueprint: Blueprint,
+        source: Source,
+        database: Database,
+        marker: Marker,
+        reporter: Reporter,
+    ) -> None:
+        self._journal = journal
+        self._blueprint = blueprint
+        self._source = source
+        self._database = database
+        self._marker = marker
+        self._reporter = reporter
+        self.replay = Replay(journal, blueprint, marker)
+
+    def bring_up_to_date(self, *, to_crawl: bool) -> None:
+        self._marker.load()
+        if self._marker.applied == UNFINISHED:
+            self._marker.erase_graph()
+        last = self._journal.last()
+        if self._marker.applied > (end_of(last.id) if last else 0):
+            raise LayercrawlError(
+                "The graph holds more than archive.sqlite does, so the archive is an older copy. "
+                "Put the newer one back, or run `layercrawl rebuild` to go on from this one."
+            )
+        outdated = self._outdated_by()
+        if outdated and to_crawl:
+            raise ConfigError(f"{outdated} Run `layercrawl rebuild` first; it makes no request.")
+        if outdated:
+            self._reporter.note(f"{outdated} The graph shows the earlier state until you run `layercrawl rebuild`.")
+        self._refilter()
+        if not outdated and self._recorded("rules") != (rules := self._blueprint.rule_fingerprints()):
+            self._marker.set(rules=json.dumps(rules))
+        if last and self._marker.applied < end_of(last.id):
+            if outdated:  # from here on the graph is of neither set of rules, even if the change is taken back
+                self._marker.set(rules=json.dumps(dict.fromkeys(self._blueprint.layers, "mixed")))
+            total = Ledger(self._journal).accounts_after(self._marker.applied)
+            with self._reporter.progress("Reading the archive into the graph", total) as advance:
+                self.replay.catch_up(advance)
+            self.report_unreadable()
+
+    def examine_filters(self, *, warn: bool) -> None:
+        for layer, rules in self._blueprint.filters.items():
+            for subject, at, complaint, is_fatal in examine(self._database, rules):
+                place = ("layers", layer, "filter", subject, at)
+                if is_fatal:
+                    raise self._source.error(place, complaint)
+                if warn:
+                    self._reporter.note(self._source.describe(place, complaint))
+
+    def report_unreadable(self) -> None:
+        for what, times in sorted(self._blueprint.unreadable.items()):
+            self._reporter.note(f"Parser rules could not read {what}: {counted(times, 'value')} left out.")
+        self._blueprint.unreadable.clear()
+
+    def _recorded(self, name: str) -> dict[str, str]:
+        recorded: dict[str, str] = json.loads(self._marker.values.get(name) or "{}")
+        return recorded
+
+    def _outdated_by(self) -> str | None:
+        recorded, current = self._recorded("rules"), self._blueprint.rule_fingerprints()
+        for layer in self._blueprint.crawled:
+            if recorded.get(layer, current[layer]) != current[layer]:
+                return f'The parser rules of "{layer}" have changed since its pages were read.'
+        for layer, platform in self._blueprint.naming.platforms.items():
+            displaced = platform not in self._blueprint.layers
+            if displaced and (self._keys("Account", platform, None) or self._keys("Message", platform, None)):
+                return f'Links to {platform} were stored before it had the layer "{layer}".'
+        return None
+
+    def _keys(self, label: Label, layer: str, after: str | None) -> list[str]:
+        text = statement("read/keys", Label=label)
+        return self._database.read(
+            lambda tx: list(tx.value(text, layer=layer, after=after or f"{layer}:", limit=KEYS_PER_STEP))
+        )
+
+    def _refilter(self) -> None:
+        recorded, current = self._recorded("filters"), self._blueprint.filter_fingerprints()
+        changed = sorted(layer for layer in recorded | current if recorded.get(layer) != current.get(layer))
+        if not changed:
+            return
+        self.examine_filters(warn=False)
+        if self._marker.applied:
+            self._marker.set(filters=json.dumps(recorded | dict.fromkeys(changed, "half applied")))
+            for layer in changed:
+                with self._reporter.progress(f"Applying the changed filter of {layer}"):
+                    self._judge_all("Message", layer)
+                    self._judge_all("Account", layer)
+        self._marker.set(filters=json.dumps(current))
+
+    def _judge_all(self, label: Label, layer: str) -> None:
+        after = None
+        while keys := self._keys(label, layer, after):
+            chosen, after = set(keys), keys[-1]
+            touched = Touched(messages=chosen) if label == "Message" else Touched(chosen, set(), chosen, chosen)
+            self._database.write(partial(settle, touched=touched, filters=self._blueprint.filters, afresh=True))

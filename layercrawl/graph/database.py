@@ -1,0 +1,134 @@
+"""The connection to Neo4j, and its failures in users' words."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
+
+from layercrawl.config.models import Neo4j
+from layercrawl.errors import QueryError, ServerError
+from layercrawl.graph.statements import statement
+from layercrawl.server.local import REBUILD, LocalServer
+from layercrawl.server.state import ServerState
+
+T = TypeVar("T")
+DIALECT = "CYPHER 5\n"  # a researcher's own server may default to a later one
+OLDEST_SERVER = (5, 26)
+
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # it logs each retry
+
+
+class Transaction:
+    def __init__(self, managed: neo4j.ManagedTransaction) -> None:
+        self._managed = managed
+
+    def run(self, text: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        return [dict(record) for record in self._managed.run(DIALECT + text, parameters)]
+
+    def value(self, text: str, /, **parameters: Any) -> Any:
+        """The one value that the statement returns."""
+        return next(iter(self.run(text, **parameters)[0].values()))
+
+
+class Database:
+    def __init__(self, uri: str, user: str, password: str | None, name: str | None = None) -> None:
+        self.uri = uri
+        self._name = name
+        self._driver = neo4j.GraphDatabase.driver(
+            uri,
+            auth=None if password is None else (user, password),
+            telemetry_disabled=True,
+            notifications_min_severity="OFF",
+            connection_timeout=15,
+            liveness_check_timeout=60,
+        )
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def read(self, work: Callable[[Transaction], T]) -> T:
+        with self.session() as session:
+            return session.execute_read(lambda managed: work(Transaction(managed)))
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """`work` may be run again, after a deadlock or a lost connection."""
+        with self.session() as session:
+            return session.execute_write(lambda managed: work(Transaction(managed)))
+
+    def rows(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
+        return self.read(lambda tx: tx.run(statement(name), **parameters))
+
+    def stream(self, name: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
+        """For results too large to hold. Not retried, since its records may already be in a file."""
+        with self.session(default_access_mode=neo4j.READ_ACCESS) as session:
+            yield from session.run(DIALECT + statement(name), parameters)
+
+    def explain(self, text: str, parameters: dict[str, Any]) -> neo4j.ResultSummary:
+        with self.session(notifications_min_severity="WARNING") as session:
+            return session.run(f"EXPLAIN {text}", parameters).consume()
+
+    def version(self) -> tuple[int, ...]:
+        with self.session() as session:
+            release = session.run("CALL dbms.components() YIELD versions RETURN versions[0]").value()[0]
+        return tuple(int(part) for part in release.replace("-", ".").split(".")[:2])
+
+    @contextmanager
+    def session(self, **options: Any) -> Iterator[neo4j.Session]:
+        try:
+            # Shared bookmarks make a cluster's readers wait for this process's writes.
+            bookmarks = self._driver.execute_query_bookmark_manager
+            with self._driver.session(database=self._name, bookmark_manager=bookmarks, **options) as session:
+                yield session
+        except AuthError as error:
+            raise LoginRefused(
+                f"Neo4j at {self.uri} refused the login. Check neo4j.user and neo4j.password."
+            ) from error
+        except ClientError as error:
+            raise QueryError(f"Neo4j: {error.message}") from error
+        except (DriverError, Neo4jError, OSError) as error:
+            cause = getattr(error, "message", None) or str(error).partition("\n")[0]
+            raise ServerError(
+                f"Neo4j at {self.uri} did not answer: {cause}\n"
+                "Nothing fetched is lost. Check that it runs and has memory and disk space, then run the command again."
+            ) from error
+
+
+class LoginRefused(ServerError):
+    pass
+
+
+def connect_to_own(settings: Neo4j) -> Database:
+    password = settings.password.get_secret_value() if settings.password else None
+    database = Database(settings.uri or "", settings.user, password, settings.database)
+    try:
+        if (found := database.version()) < OLDEST_SERVER:
+            raise ServerError(
+                f"Neo4j at {settings.uri} is version {found[0]}.{found[1]}. layercrawl needs 5.26 or later."
+            )
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def connect_to_local(server: LocalServer) -> Database:
+    def opened(state: ServerState) -> Database:
+        return Database(f"bolt://127.0.0.1:{state.bolt_port}", "neo4j", server.password, "neo4j")
+
+    def answers(state: ServerState) -> bool:
+        database = opened(state)
+        try:
+            with database.session() as session:
+                session.run("RETURN 1").consume()
+        except (ServerError, QueryError) as error:
+            if isinstance(error, LoginRefused):
+                raise ServerError(f"{server.home}: Neo4j refused the password in this folder. {REBUILD}") from error
+            return False
+        finally:
+            database.close()
+        return True
+
+    return opened(server.start(answers))

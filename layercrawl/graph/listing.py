@@ -1,0 +1,31 @@
+"""The statements that a layer's config comes to, for people to read."""
+
+from collections.abc import Iterator, Sequence
+
+from layercrawl.config.models import Layer
+from layercrawl.graph.filters import SUBJECTS, has_rules, judging
+from layercrawl.graph.statements import FOLDER, statement
+from layercrawl.graph.writer import edge_statement
+from layercrawl.parsing.parser import possible_shapes
+from layercrawl.parsing.rules import Rules
+
+
+def list_statements(layer: Layer, rule_sets: Sequence[Rules]) -> Iterator[tuple[str, str]]:
+    shapes = possible_shapes(rule_sets)
+    labels = sorted({"Account", *(label for shape in shapes for label in (shape.source, shape.target))})
+    for label in labels:
+        yield f"{label} nodes", statement("write/nodes", Label=label)
+        yield f"new {label} nodes", statement("write/new_nodes", Label=label)
+    for shape in shapes:
+        pattern = f"(:{shape.source})-[:{shape.role}]->(:{shape.target})"
+        yield pattern, edge_statement("edges", shape)
+        yield f"new {pattern}", edge_statement("new_edges", shape)
+    for subject in SUBJECTS:
+        if has_rules(layer.filter, subject):
+            yield (
+                f"filter on {subject}",
+                judging(layer.filter, subject, "Message" if "Message" in labels else "Account")[0],
+            )
+    yield "ties", statement("write/ties")
+    if (FOLDER / "samplers" / f"{layer.sampler.type}.cypher").is_file():
+        yield "sampler", statement(f"samplers/{layer.sampler.type}")

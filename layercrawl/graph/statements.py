@@ -1,0 +1,16 @@
+"""Loads the statements in `cypher/`."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the folder inside the package; a checkout has it beside.
+FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.parent / "cypher"
+
+
+@cache
+def statement(name: str, /, **slots: str) -> str:
+    """Slots such as <Label> take layercrawl's own labels and types, never a user's or a platform's text."""
+    text = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+    return re.sub(r"<(\w+)>", lambda slot: slots[slot[1]], text)

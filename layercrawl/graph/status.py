@@ -1,0 +1,26 @@
+"""Counts what the graph holds, by layer and hop."""
+
+from collections import Counter, defaultdict
+
+from layercrawl.graph.database import Database
+from layercrawl.graph.statements import statement
+
+
+def count_by_hop(database: Database, edge_filtered: list[str]) -> defaultdict[tuple[str, int | None], Counter[str]]:
+    counts: defaultdict[tuple[str, int | None], Counter[str]] = defaultdict(Counter)
+    accounts, messages = database.read(
+        lambda tx: [
+            tx.run(statement("read/status", Label=label), edge_filtered=edge_filtered)
+            for label in ("Account", "Message")
+        ]
+    )
+    for subject, rows in (("accounts", accounts), ("messages", messages)):
+        for row in rows:
+            counts[row["layer"], row["hop"]].update(
+                {
+                    row["state"] if subject == "accounts" else "messages": row["nodes"],
+                    f"rejected_{subject}": row["rejected"],
+                    **{name: row[name] for name in ("truncated", "edges", "rejected_edges")},
+                }
+            )
+    return counts

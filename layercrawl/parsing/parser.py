@@ -1,0 +1,188 @@
+"""Applies a layer's rules to records, adding rows to a batch."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+
+from layercrawl.connectors.base import Record
+from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of
+from layercrawl.parsing.fields import convert, getter, properties, texts
+from layercrawl.parsing.language import detect_language
+from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Shape
+from layercrawl.parsing.rules import OWN_ACCOUNT, EdgeRule, End, Identity, MessageRule, Pick, Role, Rules
+from layercrawl.platforms.urls import destination, urls_in
+
+CURATION_KINDS = {
+    *("forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
+    *("retweet", "share"),
+}
+
+Node = str | MessageName  # an account is its key
+Found = dict[Shape, dict[EdgeKey, EdgeValue]]
+
+
+def shape_of(source: Label, role: Role | None, kind: str, target: Label) -> Shape:
+    """Without a stated role, a message and the kinds that pass something on curate; all else is reception."""
+    curates = role == "curation" or (role is None and kind in CURATION_KINDS) or source == "Message"
+    return Shape(source, "CURATION" if curates else "RECEPTION", target)
+
+
+def possible_shapes(rule_sets: Sequence[Rules]) -> list[Shape]:
+    labels: dict[str, list[Label]] = {"account": ["Account"], "message": ["Message"], "url": ["Account", "Message"]}
+    shapes = {
+        shape_of(source, rule.role, kind, end)
+        for rules in rule_sets
+        for rule in rules.edges
+        for target in rule.target
+        for kind in (["follow", "link"] if isinstance(target.type or rule.type, Pick) else [target.type or rule.type])
+        for source in labels[rule.source.as_]
+        for end in labels[target.as_]
+    }
+    has_messages = any(rules.messages for rules in rule_sets) or any("Message" in shape for shape in shapes)
+    return sorted(shapes | ({AUTHORSHIP} if has_messages else set()))
+
+
+class Parser:
+    def __init__(self, layer: str, rule_sets: Sequence[Rules], naming: Naming, unreadable: Counter[str]) -> None:
+        self._layer = layer
+        self._naming = naming
+        self._unreadable = unreadable
+        self._account = lru_cache(maxsize=200_000)(naming.account)
+        self._node = properties({name: value for rules in rule_sets for name, value in rules.node.items()}, unreadable)
+        self._messages = [self._message_rule(rule) for rules in rule_sets for rule in rules.messages]
+        self._edges = [self._edge_rule(rule) for rules in rule_sets for rule in rules.edges]
+        identity = next((rules.identity for rules in reversed(rule_sets) if rules.identity), Identity())
+        self._identity = [_all(identity.id), _all(identity.main)]
+
+    def parse(self, record: Record, page: int, fetched_at: datetime, batch: Batch) -> None:
+        own = self._account(self._layer, record.account)
+        batch.accounts.setdefault(own, {}).update(self._node(record.data), page=page)
+        stable_id, main = (next(iter(read(record.data)), None) for read in self._identity)
+        if stable_id or main:
+            batch.claims[own] = Claim(stable_id, main and self._account(self._layer, main))
+        for add_messages in self._messages:
+            add_messages(record.data, own, page, fetched_at, batch)
+        found: Found = {}
+        for add_edges in self._edges:
+            add_edges(record.data, own, page, batch, found)
+        for shape, edges in found.items():
+            batch.edges[shape].update(edges)
+            batch.size += len(edges)
+        batch.size += 1
+
+    def _message_rule(self, rule: MessageRule) -> Callable[[Any, str, int, datetime, Batch], None]:
+        each, names, urls, members = _each(rule.each), self._end(rule.id), _all(rule.urls), _all(rule.members)
+        read = properties(rule.properties, self._unreadable)
+
+        def add(data: Any, own: str, page: int, fetched_at: datetime, batch: Batch) -> None:
+            for item in each(data):
+                for name in names(item, own):
+                    if isinstance(name, str):
+                        continue
+                    props = read(item)
+                    if other_urls := list(dict.fromkeys(_leading_to_no_node(urls(item)))):
+                        props["urls"] = other_urls
+                    if "text" in props and "language" not in props and (language := detect_language(props["text"])):
+                        props["language"] = language
+                    row = batch.message(name, page)
+                    if rule.stub:
+                        row.hearsay = props | row.hearsay
+                    else:
+                        row.facts |= props | {"page": page, "fetched_at": fetched_at, "hop": batch.hop}
+                        if ids := members(item):
+                            row.facts["members"] = ids
+                    batch.size += 4  # a message with its text costs about as much to write as four edges
+
+        return add
+
+    def _edge_rule(self, rule: EdgeRule) -> Callable[[Any, str, int, Batch, Found], None]:
+        each, sources = _each(rule.each), self._end(rule.source)
+        targets = [(self._end(target), _kinds(target.type or rule.type)) for target in rule.target]
+        weigh = getter(rule.weight) if rule.weight else lambda _: 1
+        read = properties(rule.properties, self._unreadable) if rule.properties else lambda _: None
+        shape_for = lru_cache(maxsize=1024)(
+            lambda from_account, kind, to_account: shape_of(
+                "Account" if from_account else "Message", rule.role, kind, "Account" if to_account else "Message"
+            )
+        )
+
+        def add(data: Any, own: str, page: int, batch: Batch, found: Found) -> None:
+            for item in each(data):
+                weight, props = weigh(item), read(item)
+                if type(weight) is not int:
+                    weight = self._weight(weight)
+                for source in sources(item, own):
+                    for ends, kinds in targets:
+                        for target in ends(item, own):
+                            for kind in kinds(item):
+                                shape = shape_for(type(source) is str, kind, type(target) is str)
+                                edge = (
+                                    source if isinstance(source, str) else _stub(source, page, batch),
+                                    target if isinstance(target, str) else _stub(target, page, batch),
+                                    kind,
+                                )
+                                edges = found.get(shape) or found.setdefault(shape, {})
+                                earlier = edges[edge][0] if edge in edges and shape.adds_up else 0
+                                edges[edge] = (earlier + weight, page, props)
+
+        return add
+
+    def _weight(self, value: Any) -> Any:
+        try:
+            return 1 if value in (None, "") else convert(value, "number")
+        except (ValueError, TypeError, OverflowError):
+            self._unreadable["weight as number"] += 1
+            return 1
+
+    def _end(self, end: End) -> Callable[[Any, str], Sequence[Node]]:
+        if end.field == OWN_ACCOUNT:
+            return lambda _, own: (own,)
+        values, naming, account = texts(end), self._naming, self._account
+        if end.as_ == "url":
+            return lambda item, _: [
+                node for text in values(item) for url in urls_in(text) if (node := naming.linked(destination(url)))
+            ]
+        usual = naming.layer_for(end.layer or self._layer)
+        named_layer = getter(end.layer_field) if end.layer_field else lambda _: None
+
+        def nodes(item: Any, own: str) -> Sequence[Node]:
+            layer = usual
+            if named := named_layer(item):
+                if not re.fullmatch(LAYER_NAME, str(named)):
+                    self._unreadable[f"{end.layer_field} as a layer's name"] += 1
+                    return ()
+                layer = naming.layer_for(str(named))
+            if end.as_ == "account":
+                return [account(layer, text) for text in values(item)]
+            return [naming.message(layer, own if layer == layer_of(own) else None, text) for text in values(item)]
+
+        return nodes
+
+
+def _stub(name: MessageName, page: int, batch: Batch) -> str:
+    batch.message(name, page)
+    return name.key
+
+
+def _each(path: str | None) -> Callable[[Any], list[Any]]:
+    get = getter(path) if path else lambda data: data
+    return lambda data: found if type(found := get(data)) is list else [] if found is None else [found]
+
+
+def _all(path: str | None) -> Callable[[Any], list[str]]:
+    return texts(Pick(field=path)) if path else lambda _: []
+
+
+def _kinds(kind: str | Pick) -> Callable[[Any], list[str]]:
+    return (lambda _: [kind]) if isinstance(kind, str) else texts(kind)
+
+
+def _leading_to_no_node(values: list[str]) -> Iterator[str]:
+    for text in values:
+        for url in urls_in(text):
+            link = destination(url)
+            if not (link.account or link.message or link.personal):
+                yield url

@@ -1,0 +1,112 @@
+"""Everything that one command opens in a project's folder, each part when it is first needed."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from layercrawl.archive.journal import Journal
+from layercrawl.archive.store import Store
+from layercrawl.config.loader import load_config
+from layercrawl.crawl.blueprint import Blueprint
+from layercrawl.crawl.upkeep import Upkeep
+from layercrawl.errors import LayercrawlError
+from layercrawl.graph.database import Database, connect_to_local, connect_to_own
+from layercrawl.graph.marker import Marker
+from layercrawl.reporting import Reporter
+from layercrawl.server.local import LocalServer
+
+ARCHIVE = "archive.sqlite"
+SCRATCH = ".layercrawl"
+
+
+class Workspace(ExitStack):
+    def __init__(self, folder: Path, reporter: Reporter) -> None:
+        super().__init__()
+        self.folder = folder
+        self.reporter = reporter
+        self.config, self.source = load_config(folder)
+
+    @cached_property
+    def scratch(self) -> Path:
+        (self.folder / SCRATCH).mkdir(mode=0o700, exist_ok=True)
+        return self.folder / SCRATCH
+
+    @cached_property
+    def journal(self) -> Journal:
+        store = Store(self.folder / ARCHIVE, FileLock(self.scratch / "archive.lock"))
+        return Journal(self.enter_context(closing(store)))
+
+    @cached_property
+    def blueprint(self) -> Blueprint:
+        return Blueprint(self.config, self.source, self.journal)
+
+    @cached_property
+    def server(self) -> LocalServer | None:
+        settings = self.config.neo4j
+        return (
+            None
+            if settings.uri
+            else LocalServer(self.scratch / "neo4j", settings.idle_timeout, settings.memory, self.reporter)
+        )
+
+    @cached_property
+    def database(self) -> Database:
+        return self.enter_context(
+            closing(connect_to_local(self.server) if self.server else connect_to_own(self.config.neo4j))
+        )
+
+    @cached_property
+    def marker(self) -> Marker:
+        return Marker(self.database, self.journal.store.project_id, self._writing, is_local=self.server is not None)
+
+    @cached_property
+    def upkeep(self) -> Upkeep:
+        return Upkeep(self.journal, self.blueprint, self.source, self.database, self.marker, self.reporter)
+
+    @cached_property
+    def _writing(self) -> BaseFileLock:
+        # Held for each write to the graph. Shared by this command's threads, so that one can hold it for another.
+        return FileLock(self.scratch / "graph.lock", thread_local=False, poll_interval=0.01)
+
+    def take_for_crawling(self) -> None:
+        """One command at a time adds to the archive."""
+        try:  # patient enough to outlast another command's glance at the lock
+            self.enter_context(FileLock(self.scratch / "crawl.lock", timeout=2))
+        except Timeout:
+            raise LayercrawlError(
+                f"Another hop, run or rebuild is at work in {self.folder}. Wait for it, or stop it with Ctrl-C."
+            ) from None
+
+    @contextmanager
+    def graph_held_still(self) -> Iterator[None]:
+        """No other command writes to the graph meanwhile. A running crawl goes on fetching."""
+        try:
+            self._writing.acquire(timeout=0.5)
+        except Timeout:
+            with self.reporter.progress("Waiting for another command to finish writing"):
+                self._writing.acquire()
+        try:
+            yield
+        finally:
+            self._writing.release()
+
+    def graph_to_read(self) -> Database:
+        """The database, up to date unless a running crawl is seeing to that."""
+        if not self._is_being_crawled():
+            with self.graph_held_still():
+                if not self._is_being_crawled():
+                    self.upkeep.bring_up_to_date(to_crawl=False)
+                    return self.database
+        self.reporter.note("A crawl is running in this project; this is the graph so far.")
+        self.marker.load()
+        return self.database
+
+    def _is_being_crawled(self) -> bool:
+        try:
+            with FileLock(self.scratch / "crawl.lock", timeout=0.2):
+                return False
+        except Timeout:
+            return True
