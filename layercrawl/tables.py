@@ -75,18 +75,19 @@ def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
         if not layout.header_line and layout.separator == " ":
             lines = (line.replace("\t", " ").strip() for line in lines)
         reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
-        line = layout.header_line
+        line = above = layout.header_line
         try:
             for row in reader:
-                cells = [cell.strip() for cell in row]
-                start, line = line + 1, layout.header_line + reader.line_num
-                if not any(cells):
-                    continue
-                if any(cells[width:]):
-                    raise ConfigError(
-                        f"{path}:{start}: this row has {len(cells)} values, but the columns are "
-                        f"{', '.join(layout.columns)}. Put quotes around a value that holds the separator."
-                    )
-                yield start, cells if len(cells) == width else (cells + [""] * width)[:width]
+                cells = [*map(str.strip, row)]
+                start, line = line + 1, above + reader.line_num
+                if len(cells) != width:
+                    if any(cells[width:]):
+                        raise ConfigError(
+                            f"{path}:{start}: this row has {len(cells)} values, but the columns are "
+                            f"{', '.join(layout.columns)}. Put quotes around a value that holds the separator."
+                        )
+                    cells = (cells + [""] * width)[:width]
+                if any(cells):
+                    yield start, cells
         except csv.Error as error:
             raise ConfigError(f"{path}:{line + 1}: {error}. Check the quotation marks in this row.") from None

@@ -1,5 +1,5 @@
-// `hearsay` fills only what is unknown; `facts` overwrite.
+// A row is [node, properties, times as text].
 UNWIND $rows AS row
-MERGE (node:<Label> {key: row.key})
-WITH node, row, CASE WHEN row.hearsay IS NULL THEN {} ELSE properties(node) END AS known
-SET node += coalesce(row.hearsay, {}), node += known, node += row.facts
+MATCH (node:<Label>) WHERE id(node) = row[0]
+SET node += row[1]
+FOREACH (name IN keys(row[2]) | SET node[name] = datetime(row[2][name]))

@@ -1,4 +1,3 @@
-UNWIND $keys AS key
-MATCH (node:<Source> {key: key})
-WHERE EXISTS { (node)-[:<ROLE>]->() }
-RETURN collect(key) AS keys
+UNWIND $ids AS id
+MATCH (node) WHERE id(node) = id AND EXISTS { (node)-[:<ROLE>]->() }
+RETURN collect(id) AS ids

@@ -11,6 +11,7 @@ from msgspec import json
 
 from layercrawl.archive.store import Store
 from layercrawl.connectors.base import Outcome, Page, Task
+from layercrawl.naming import make_key
 from layercrawl.sampling.base import Pick
 
 # A position orders the journal: an entry's id times PAGES, plus a page's number.
@@ -42,6 +43,7 @@ class NewTask:
 
 class StoredTask(NamedTuple):
     id: int
+    round: int
     layer: str
     connector: str
     state: str
@@ -140,11 +142,17 @@ class Journal:
             for row in self.store.rows("SELECT key, parent FROM selections WHERE task = ? ORDER BY place", task_id)
         ]
 
-    def sampled_in(self, round_id: int) -> Iterator[tuple[Pick, str]]:
-        """A round's new selections, each with its sampler."""
-        query = "SELECT id, sampler FROM tasks WHERE round = ? AND sampler IS NOT NULL ORDER BY id"
-        for task_id, sampler in self.store.rows(query, round_id):
-            yield from ((pick, sampler) for pick in self.picks(task_id))
+    def origins(self, task_id: int) -> dict[str, dict[str, str | None]]:
+        """For each account of a task that it did not inherit, the sampler and the parent that led to it."""
+        query = """SELECT key, sampler, parent FROM selections JOIN tasks ON id = task
+                   WHERE task = ? AND sampler IS NOT NULL"""
+        return {key: {"sampler": sampler, "parent": parent} for key, sampler, parent in self.store.rows(query, task_id)}
+
+    def finished(self, task_id: int, pages: int) -> set[str]:
+        """The keys that have their outcome within a task's first so many pages."""
+        query = "SELECT layer, outcomes FROM pages JOIN tasks ON id = task WHERE position > ?1 AND position <= ?1 + ?2"
+        rows = self.store.rows(query, task_id * PAGES, pages)
+        return {make_key(layer, account) for layer, outcomes in rows for account in read_outcomes(outcomes)}
 
     def page(self, position: int) -> StoredPage:
         query = "SELECT fetched_at, url, status, request, outcomes, scope, body FROM pages WHERE position = ?"
@@ -158,8 +166,10 @@ class Journal:
         return [Entry(entry, type_, hop, json.decode(data)) for entry, type_, hop, data in rows]
 
     def _tasks(self, where: str, *values: Any) -> list[StoredTask]:
-        rows = self.store.rows(f"SELECT id, layer, connector, state, pages, next FROM tasks WHERE {where}", *values)
-        return [StoredTask._make([*row[:5], row[5] and json.decode(row[5], type=Task)]) for row in rows]
+        rows = self.store.rows(
+            f"SELECT id, round, layer, connector, state, pages, next FROM tasks WHERE {where}", *values
+        )
+        return [StoredTask._make([*row[:-1], row[-1] and json.decode(row[-1], type=Task)]) for row in rows]
 
 
 def read_outcomes(text: str) -> dict[str, Outcome]:

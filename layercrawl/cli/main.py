@@ -263,6 +263,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would write redirected output in a local code page
             stream.reconfigure(encoding="utf-8", errors="replace", newline="")
+    sys.setswitchinterval(0.0005)  # the thread that talks to Neo4j should not wait long behind the one that parses
     options: dict[str, object] = {}
     try:
         cli.main(prog_name="layercrawl", obj=options, standalone_mode=False, windows_expand_args=False)

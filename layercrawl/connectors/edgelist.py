@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from pydantic import field_validator
@@ -19,10 +19,11 @@ from layercrawl.connectors.base import (
     Session,
     Task,
 )
-from layercrawl.connectors.edgelist_index import EdgeIndex, build_index
+from layercrawl.connectors.edgelist_index import Bundle, EdgeIndex, Side, build_index
 
-ROWS_PER_PAGE = 10_000
-_SIDES: dict[str, list[Literal["out", "in"]]] = {"out": ["out"], "in": ["in"], "both": ["out", "in"]}
+ROWS_PER_PAGE = 20_000
+LONGEST_LIST = 50_000
+_SIDES: dict[str, list[Side]] = {"out": ["out"], "in": ["in"], "both": ["out", "in"]}
 
 
 class EdgeListSettings(ConnectorSettings):
@@ -45,7 +46,7 @@ class EdgeListConnector(Connector[EdgeListSettings]):
 
     def prepare(self) -> None:
         path = self.context.folder / Path(self.settings.path.replace("\\", "/")).expanduser()
-        self._index_file = build_index(path, self.settings.columns, self.context)
+        self._index_file = build_index(path, self.settings.columns, _SIDES[self.first_part], self.context)
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -58,6 +59,8 @@ class EdgeListConnector(Connector[EdgeListSettings]):
 
     async def fetch(self, task: Task, session: Session) -> Page:
         """Whole lists until the page is full. The cursor says which list is next, and after which neighbour."""
+        if task.part != self.first_part:
+            raise Paused(f"its pending accounts were selected with `direction: {task.part}`; set that to finish them")
         sides = _SIDES[task.part]
         start, after = task.cursor or (0, "")
         lists: list[dict[str, Any]] = []
@@ -65,6 +68,9 @@ class EdgeListConnector(Connector[EdgeListSettings]):
         room, cursor = ROWS_PER_PAGE, None
         for number in range(start, len(task.accounts) * len(sides)):
             account, side = task.accounts[number // len(sides)], sides[number % len(sides)]
+            if room <= 0:
+                cursor = [number, ""]
+                break
             try:
                 if not after:
                     session.meter.spend()
@@ -77,11 +83,13 @@ class EdgeListConnector(Connector[EdgeListSettings]):
             if name is None:
                 outcomes[account] = Outcome("missing", f"not in {Path(self.settings.path).name}")
                 continue
-            edges, after = self._read_list(name, side, after, room)
+            bundles, cut_at = _next_part(self._index.bundles(name, side), after)
+            own, other = ("source", "target") if side == "out" else ("target", "source")
+            edges = [details | {own: name, other: others} for details, others in bundles]
             lists.append({"account": account, "edges": edges} | ({"name": name} if name != account else {}))
-            room -= len(edges)
-            if after:
-                cursor = [number, after]
+            room, after = room - sum(len(others) for _, others in bundles), ""
+            if cut_at:
+                cursor = [number, cut_at]
                 break
             if side == sides[-1]:
                 outcomes[account] = Outcome("fetched")
@@ -90,19 +98,25 @@ class EdgeListConnector(Connector[EdgeListSettings]):
 
     def _name_in_file(self, account: str) -> str | None:
         """The seed `@name` finds `name`, unless the file has both."""
-        return next((name for name in (account, account.removeprefix("@")) if self._index.has(name)), None)
-
-    def _read_list(self, name: str, side: Literal["out", "in"], after: str, room: int) -> tuple[list[Any], str]:
-        other = "target" if side == "out" else "source"
-        edges: list[dict[str, Any]] = []
-        for edge in self._index.edges(name, side, after):
-            # The rows of one pair stay together, since only rows on one page add up.
-            if len(edges) >= max(room, 1) and edge[other] != edges[-1][other]:
-                return edges, edges[-1][other]
-            edges.append(edge)
-        return edges, ""
+        for name in (account, account.removeprefix("@")):
+            if self._index.has(name):
+                return name
+        return None
 
     @staticmethod
     def decode(page: Page) -> Iterator[Record]:
         for listed in msgspec.json.decode(page.body):
             yield Record(listed["account"], listed)
+
+
+def _next_part(bundles: list[Bundle], after: str) -> tuple[list[Bundle], str]:
+    """A list, or a page's worth of a very long one and the neighbour at which it is cut.
+
+    The cut falls between neighbours, since only rows on one page add up.
+    """
+    if not after and sum(len(others) for _, others in bundles) <= LONGEST_LIST:
+        return bundles, ""
+    left = sorted(other for _, others in bundles for other in others if other > after)
+    last = left[:LONGEST_LIST][-1] if left else ""
+    part = [(details, [other for other in others if after < other <= last]) for details, others in bundles]
+    return [bundle for bundle in part if bundle[1]], last if left and last < left[-1] else ""

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from layercrawl import tables
 from layercrawl.errors import ConfigError
@@ -15,14 +16,18 @@ KNOWN_COLUMNS = ("source", "target", "kind", "weight", "target_layer")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
-class Row(NamedTuple):
-    line: int
-    source: str
-    target: str
+class Details(NamedTuple):
     kind: str
     weight: int | float
-    target_layer: str
-    others: dict[str, str] | None
+    target_layer: str | None  # None for the file's own
+    others: tuple[tuple[str, str], ...]
+
+    def as_record(self) -> dict[str, Any]:
+        record = dict[str, Any](self.others, kind=self.kind, weight=self.weight)
+        return record | {"target_layer": self.target_layer} if self.target_layer else record
+
+
+Row = tuple[str, str, Details]
 
 
 def find_layout(path: Path, headerless_columns: list[str] | None) -> tables.Layout:
@@ -84,38 +89,34 @@ def _starts_with_data(path: Path, layout: tables.Layout, first: list[str], *, ha
     return any(cell in first for _, cells in rows for cell in cells)
 
 
-def read_edges(path: Path, layout: tables.Layout) -> Iterator[Row]:
-    # An absent column is read from the empty cell added to each row.
-    source, target, kind, weight, layer = (
-        layout.columns.index(name) if name in layout.columns else -1 for name in KNOWN_COLUMNS
-    )
-    others = [(at, name) for at, name in enumerate(layout.columns) if name and name not in KNOWN_COLUMNS]
-    header = [layout.columns[source], layout.columns[target]]
+def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], str | None]) -> Iterator[Row]:
+    source_at, target_at = layout.columns.index("source"), layout.columns.index("target")
+    rest = [at for at, name in enumerate(layout.columns) if name and at not in (source_at, target_at)]
+
+    @lru_cache(maxsize=10_000)
+    def details(*cells: str) -> Details:
+        named = {layout.columns[at]: cell for at, cell in zip(rest, cells, strict=True)}
+        kind, weight, layer = (named.pop(name, "") for name in KNOWN_COLUMNS[2:])
+        amount = _weight(weight, layout.separator) if weight else 1
+        return Details(kind.lower() or "follow", amount, other_layer(layer) if layer else None, tuple(named.items()))
+
+    plain = None if rest else details()
     for line, cells in tables.read_rows(path, layout):
-        cells.append("")
-        ends = [cells[source], cells[target]]
-        if not (0 < len(ends[0]) <= LONGEST_ID and 0 < len(ends[1]) <= LONGEST_ID):
-            cause = f"has an id of more than {LONGEST_ID} characters" if all(ends) else "lacks its source or its target"
-            raise ConfigError(f"{path}:{line}: this row {cause}. Mend it or remove it.")
-        if ends == header and layout.header_line:  # files joined end to end repeat it
-            continue
-        yield Row(
-            line,
-            ends[0],
-            ends[1],
-            cells[kind].lower() or "follow",
-            _weight(cells[weight], f"{path}:{line}", layout.separator) if cells[weight] else 1,
-            cells[layer],
-            {name: cells[at] for at, name in others} if others else None,
-        )
+        source, target = cells[source_at], cells[target_at]
+        try:
+            if not (source and target):
+                raise ValueError("this row lacks its source or its target. Mend it or remove it.")
+            if len(source) > LONGEST_ID or len(target) > LONGEST_ID:
+                raise ValueError(f"this row has an id of more than {LONGEST_ID} characters.")
+            if source != "source" or target != "target":  # files joined end to end repeat their header
+                yield source, target, plain or details(*[cells[at] for at in rest])
+        except ValueError as error:
+            raise ConfigError(f"{path}:{line}: {error}") from None
 
 
-def _weight(text: str, place: str, separator: str) -> int | float:
+def _weight(text: str, separator: str) -> int | float:
     if separator == ";" and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", text):
-        raise ConfigError(
-            f'{place}: the weight "{text}" may be a decimal or thousands. '
-            f"Write it as {text}0 or {text.replace('.', '')}."
-        )
+        raise ValueError(f'the weight "{text}" has two readings. Write {text}0 or {text.replace(".", "")}.')
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):
-        raise ConfigError(f'{place}: the weight "{text}" is not a number. Write it like 1200 or 0.5.')
+        raise ValueError(f'the weight "{text}" is not a number. Write it like 1200 or 0.5.')
     return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -1,29 +1,30 @@
 """An edge list, indexed in SQLite once for each version of the file, so that a look-up costs what it returns."""
 
-import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
 from filelock import FileLock
+from msgspec import json
 
 from layercrawl.config.seeds import misspelt_layer
 from layercrawl.connectors.base import Context
-from layercrawl.connectors.edgelist_file import KNOWN_COLUMNS, find_layout, read_edges
+from layercrawl.connectors.edgelist_file import KNOWN_COLUMNS, Details, Row, find_layout, read_edges
 from layercrawl.errors import ConfigError
 from layercrawl.naming import LAYER_NAME
 
 INDEX_VERSION = 1
-_COLUMNS = "SELECT source, target, kind, weight, target_layer, others FROM edges"
-_LISTS = {
-    "out": f"{_COLUMNS} WHERE source = ? AND target > ? ORDER BY target, rowid",
-    "in": f"{_COLUMNS} WHERE target = ? AND source > ? AND target_layer IS NULL ORDER BY source, rowid",
-}
+ROWS_IN_MEMORY = 250_000
+
+Side = Literal["out", "in"]
+Bundle = tuple[dict[str, Any], list[str]]  # what some of an account's rows have in common, and their other ends
 
 
 class EdgeIndex:
@@ -34,22 +35,18 @@ class EdgeIndex:
         self._db.close()
 
     def has(self, account: str) -> bool:
-        query = """SELECT EXISTS (SELECT 1 FROM edges WHERE source = ?1)
-                   OR EXISTS (SELECT 1 FROM edges WHERE target = ?1 AND target_layer IS NULL)"""
-        return bool(self._db.execute(query, (account,)).fetchone()[0])
+        return self._db.execute("SELECT 1 FROM accounts WHERE id = ?", (account,)).fetchone() is not None
 
-    def edges(self, account: str, side: Literal["out", "in"], after: str) -> Iterator[dict[str, Any]]:
-        """An account's rows, in the order of their other ends."""
-        for source, target, kind, weight, layer, others in self._db.execute(_LISTS[side], (account, after)):
-            edge = {"source": source, "target": target, "kind": kind, "weight": weight}
-            if layer:
-                edge["target_layer"] = layer
-            yield edge | json.loads(others) if others else edge
+    def bundles(self, account: str, side: Side) -> list[Bundle]:
+        query = "SELECT bundle FROM lists WHERE account = ? AND side = ? ORDER BY rowid"
+        return [json.decode(bundle) for (bundle,) in self._db.execute(query, (account, side))]
 
 
-def build_index(path: Path, columns: list[str] | None, context: Context) -> Path:
+def build_index(path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context) -> Path:
+    if not path.is_file():
+        raise ConfigError(f"there is no file {path}.")
     stat = path.stat()
-    version = repr((INDEX_VERSION, path.name, stat.st_size, stat.st_mtime_ns, columns, context.naming.platforms))
+    version = repr((INDEX_VERSION, str(path), stat.st_size, stat.st_mtime_ns, columns, sides, context.naming.platforms))
     folder = context.scratch / "edgelists" / context.layer
     index = folder / f"{sha256(version.encode()).hexdigest()[:16]}.sqlite"
     folder.mkdir(parents=True, exist_ok=True)
@@ -59,27 +56,57 @@ def build_index(path: Path, columns: list[str] | None, context: Context) -> Path
             for stale in (partial, *folder.glob("*.sqlite")):
                 stale.unlink(missing_ok=True)
             with context.reporter.progress(f"Indexing {path.name}"), closing(sqlite3.connect(partial)) as db:
-                db.execute("PRAGMA journal_mode = OFF")
-                db.execute("CREATE TABLE edges (source TEXT, target TEXT, kind TEXT, weight, target_layer, others)")
-                db.executemany("INSERT INTO edges VALUES (?, ?, ?, ?, ?, ?)", _rows(path, columns, context))
-                db.execute("CREATE INDEX outward ON edges (source, target)")
-                db.execute("CREATE INDEX inward ON edges (target, source)")
-                db.commit()
+                _fill(db, path, columns, sides, context)
             partial.replace(index)
     return index
 
 
-def _rows(path: Path, columns: list[str] | None, context: Context) -> Iterator[tuple[object, ...]]:
+def _fill(
+    db: sqlite3.Connection, path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context
+) -> None:
     layout = find_layout(path, columns)
     if unused := [name for name in layout.columns if name and name not in KNOWN_COLUMNS]:
         context.reporter.note(
             f"{path.name}: only parser rules can use the columns {', '.join(unused)}. "
             f"An edge is made from {', '.join(KNOWN_COLUMNS)}."
         )
-    naming, own = context.naming, context.layer
+    db.execute("PRAGMA journal_mode = OFF")
+    db.execute("CREATE TABLE accounts (id TEXT PRIMARY KEY) WITHOUT ROWID")
+    db.execute("CREATE TABLE lists (account TEXT, side TEXT, bundle BLOB)")
+    edges = read_edges(path, layout, _layer_names(path, context))
+    while rows := list(islice(edges, ROWS_IN_MEMORY)):
+        _add(db, _respelt(rows, context), sides)
+    db.execute("CREATE INDEX lists_by_account ON lists (account, side)")
+    db.commit()
+
+
+def _add(db: sqlite3.Connection, rows: list[Row], sides: Sequence[Side]) -> None:
+    within_layer = [row for row in rows if row[2].target_layer is None]
+    accounts = {row[0] for row in rows} | {row[1] for row in within_layer}
+    db.executemany("INSERT OR IGNORE INTO accounts VALUES (?)", zip(sorted(accounts)))
+    for side in sides:
+        bundles: defaultdict[tuple[str, Details], list[str]] = defaultdict(list)
+        for own, other, details in rows if side == "out" else ((row[1], row[0], row[2]) for row in within_layer):
+            bundles[own, details].append(other)
+        lists = ((own, side, json.encode((details.as_record(), others))) for (own, details), others in bundles.items())
+        db.executemany("INSERT INTO lists VALUES (?, ?, ?)", lists)
+
+
+def _respelt(rows: list[Row], context: Context) -> list[Row]:
+    """On a known platform, `@Name` and `name` are one account."""
+    own, spell = context.layer, cache(context.naming.account_id)
+    if not any(context.naming.platform(layer or own) for layer in {None, *(row[2].target_layer for row in rows)}):
+        return rows
+    return [
+        (spell(own, source), spell(details.target_layer or own, target), details) for source, target, details in rows
+    ]
+
+
+def _layer_names(path: Path, context: Context) -> Callable[[str], str | None]:
+    naming = context.naming
 
     @cache
-    def layer_called(name: str) -> str:
+    def other_layer(name: str) -> str | None:
         layer = naming.layer_for(name if name in naming.platforms else name.lower())
         if not re.fullmatch(LAYER_NAME, layer):
             raise ValueError(f'"{name}" cannot name a layer.')
@@ -87,18 +114,6 @@ def _rows(path: Path, columns: list[str] | None, context: Context) -> Iterator[t
             if problem := misspelt_layer(layer, list(naming.platforms)):
                 raise ValueError(problem)
             context.reporter.note(f'{path.name}: no layer "{layer}" is defined, so its accounts are not fetched.')
-        return layer
+        return None if layer == context.layer else layer
 
-    for row in read_edges(path, layout):
-        try:
-            layer = layer_called(row.target_layer) if row.target_layer else own
-        except ValueError as error:
-            raise ConfigError(f"{path}:{row.line}: target_layer: {error}") from None
-        yield (
-            naming.account_id(own, row.source),
-            naming.account_id(layer, row.target),
-            row.kind,
-            row.weight,
-            None if layer == own else layer,
-            row.others and json.dumps(row.others),
-        )
+    return other_layer

@@ -60,6 +60,8 @@ def texts(pick: Pick) -> Callable[[Any], list[str]]:
         found = get(record)
         if type(found) is str and found.isascii():
             return [found] if found else []
+        if type(found) is list and set(map(type, found)) == {str} and all(found) and "".join(found).isascii():
+            return found  # a long list of plain ids, checked without a call for each
         return [as_text(each) for each in (found if type(found) is list else [found]) if each not in (None, "")]
 
     if pick.regex is None:

@@ -24,6 +24,7 @@ Node = str | MessageName  # an account is its key
 Found = dict[Shape, dict[EdgeKey, EdgeValue]]
 
 
+@lru_cache(maxsize=1024)
 def shape_of(source: Label, role: Role | None, kind: str, target: Label) -> Shape:
     """Without a stated role, a message and the kinds that pass something on curate; all else is reception."""
     curates = role == "curation" or (role is None and kind in CURATION_KINDS) or source == "Message"
@@ -103,30 +104,20 @@ class Parser:
         targets = [(self._end(target), _kinds(target.type or rule.type)) for target in rule.target]
         weigh = getter(rule.weight) if rule.weight else lambda _: 1
         read = properties(rule.properties, self._unreadable) if rule.properties else lambda _: None
-        shape_for = lru_cache(maxsize=1024)(
-            lambda from_account, kind, to_account: shape_of(
-                "Account" if from_account else "Message", rule.role, kind, "Account" if to_account else "Message"
-            )
-        )
 
         def add(data: Any, own: str, page: int, batch: Batch, found: Found) -> None:
             for item in each(data):
                 weight, props = weigh(item), read(item)
                 if type(weight) is not int:
                     weight = self._weight(weight)
-                for source in sources(item, own):
-                    for ends, kinds in targets:
-                        for target in ends(item, own):
-                            for kind in kinds(item):
-                                shape = shape_for(type(source) is str, kind, type(target) is str)
-                                edge = (
-                                    source if isinstance(source, str) else _stub(source, page, batch),
-                                    target if isinstance(target, str) else _stub(target, page, batch),
-                                    kind,
-                                )
-                                edges = found.get(shape) or found.setdefault(shape, {})
-                                earlier = edges[edge][0] if edge in edges and shape.adds_up else 0
-                                edges[edge] = (earlier + weight, page, props)
+                origins = _keys(sources(item, own), page, batch)
+                for ends, kinds in targets if origins else ():
+                    for target_label, target_keys in _keys(ends(item, own), page, batch):
+                        for kind in kinds(item):
+                            for source_label, source_keys in origins:
+                                shape = shape_of(source_label, rule.role, kind, target_label)
+                                pairs = [(source, target, kind) for source in source_keys for target in target_keys]
+                                _add_up(found.setdefault(shape, {}), pairs, (weight, page, props), shape.adds_up)
 
         return add
 
@@ -162,9 +153,21 @@ class Parser:
         return nodes
 
 
-def _stub(name: MessageName, page: int, batch: Batch) -> str:
-    batch.message(name, page)
-    return name.key
+def _keys(nodes: Sequence[Node], page: int, batch: Batch) -> list[tuple[Label, list[str]]]:
+    """The nodes' keys by label. Naming a message creates it."""
+    accounts = [node for node in nodes if type(node) is str]
+    by_label: list[tuple[Label, list[str]]] = [("Account", accounts)] if accounts else []
+    if len(accounts) < len(nodes):
+        messages = [node for node in nodes if not isinstance(node, str)]
+        for name in messages:
+            batch.message(name, page)
+        by_label.append(("Message", [name.key for name in messages]))
+    return by_label
+
+
+def _add_up(edges: dict[EdgeKey, EdgeValue], pairs: list[EdgeKey], value: EdgeValue, repeats_add_up: bool) -> None:
+    for pair in pairs:
+        edges[pair] = (edges[pair][0] + value[0], *value[1:]) if pair in edges and repeats_add_up else value
 
 
 def _each(path: str | None) -> Callable[[Any], list[Any]]:

@@ -63,15 +63,6 @@ class Batch:
             self.messages[name.key] = MessageRow(name.author if name.scoped else None)
         return self.messages[name.key]
 
-    def account_keys(self) -> list[str]:
-        keys = dict.fromkeys(self.accounts)
-        for shape, edges in self.edges.items():
-            if shape.source == "Account":
-                keys.update(dict.fromkeys([edge[0] for edge in edges]))
-            if shape.target == "Account":
-                keys.update(dict.fromkeys([edge[1] for edge in edges]))
-        return list(keys)
-
     def renamed(self, accounts: Mapping[str, str], messages: Mapping[str, str]) -> "Batch":
         """The same rows, with aliases replaced by the keys that they stand for."""
         result = Batch(self.hop, self.position, self.size)

@@ -14,6 +14,8 @@ from layercrawl.server.state import token_flag
 FLAGS = [
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
+    # Less inlining more than halves the compiler's work, which on a laptop competes with the crawl for cores.
+    *("-XX:MaxInlineLevel=4", "-XX:InlineSmallCode=500", "-XX:FreqInlineSize=80"),
     *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ["java.nio", "java.io", "sun.nio.ch"]),
     "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
@@ -32,7 +34,13 @@ def home_flag(home: Path) -> str:
 
 
 def start_server(jars: Path, home: Path, heap_megabytes: int, token: str, log: Path) -> int:
-    command = [*_java(jars), f"-Xmx{heap_megabytes}m", token_flag(token), "org.neo4j.server.CommunityEntryPoint"]
+    command = [
+        *_java(jars),
+        f"-Xmx{heap_megabytes}m",
+        f"-Xms{heap_megabytes // 2}m",
+        token_flag(token),
+        "org.neo4j.server.CommunityEntryPoint",
+    ]
     return _detach([*command, home_flag(home), f"--config-dir={home / 'conf'}", "--console-mode"], jars, home, log)
 
 

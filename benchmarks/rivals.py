@@ -1,0 +1,83 @@
+"""What a researcher would use in layercrawl's place, each timed as its own documentation would have it."""
+
+import csv
+import os
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from unittest.mock import patch
+
+from layercrawl import Project
+from layercrawl.server import java
+
+Edges = list[tuple[str, str]]
+
+SPIDEREXPRESS = "spiderexpress==0.2.0a0"
+SPIDEREXPRESS_SECONDS = 60  # it slows as it grows, so stopping early flatters it
+# Its snowball sampler cannot be imported; `random` with a huge n takes every neighbour too.
+SPIDEREXPRESS_CONFIG = """\
+project_name: bench
+db_url: sqlite:///bench.db
+empty_seeds: stop
+max_iteration: 100
+seeds: {{g: ["n{seed}"]}}
+layers:
+  g:
+    connector:
+      csv: {{edge_list_location: edges.csv, node_list_location: nodes.csv, mode: out}}
+    routers:
+      - follows:
+          source: source
+          target: [{{field: target, dispatch_with: g}}]
+    sampler:
+      random: {{n: 1000000000}}
+"""
+
+
+def environment(folder: Path, requirement: str) -> Path:
+    """The folder of programs of a new environment that holds only this package."""
+    subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder, requirement], check=True)
+    return folder / ("Scripts" if os.name == "nt" else "bin")
+
+
+def time_spiderexpress(folder: Path, edges: Edges, seed: str) -> tuple[int, float]:
+    programs = environment(folder / "env", SPIDEREXPRESS)
+    # It fails on ids that are numbers, so each gets a letter.
+    _write_csv(folder / "edges.csv", ["source", "target"], [(f"n{source}", f"n{target}") for source, target in edges])
+    _write_csv(folder / "nodes.csv", ["name"], [(f"n{node}",) for node in sorted({n for edge in edges for n in edge})])
+    (folder / "bench.pe.yml").write_text(SPIDEREXPRESS_CONFIG.format(seed=seed), encoding="utf-8")
+    started = time.monotonic()
+    try:
+        command = [programs / "spiderexpress", "start", "bench.pe.yml"]
+        subprocess.run(command, cwd=folder, timeout=SPIDEREXPRESS_SECONDS, capture_output=True, check=True)
+    except subprocess.TimeoutExpired:
+        pass
+    seconds = time.monotonic() - started
+    with closing(sqlite3.connect(folder / "bench.db")) as db:
+        return db.execute("SELECT count(*) FROM layer_dense_edges").fetchone()[0], seconds
+
+
+def time_usual_loader(folder: Path, edges: Edges, *, stock: bool) -> tuple[int, float]:
+    """On a fresh server. `stock` is Neo4j's default JVM settings and the driver without its Rust extension."""
+    python = environment(folder / "env", "neo4j>=6,<7") / "python" if stock else Path(sys.executable)
+    _write_csv(folder / "edges.csv", ["source", "target"], edges)
+    (folder / "layercrawl.yaml").write_text("name: loader\n", encoding="utf-8")
+    project = Project(folder)
+    with patch.object(java, "FLAGS", [flag for flag in java.FLAGS if not (stock and flag.startswith("-XX:"))]):
+        state = project.db_start()
+    try:
+        login = {"URI": f"bolt://127.0.0.1:{state.bolt_port}", "PASSWORD": project.browser().password}
+        script = Path(__file__).with_name("usual_loader.py")
+        done = subprocess.run([python, script], cwd=folder, env=os.environ | login, capture_output=True, check=True)
+        return project.table("MATCH ()-[edge]->() RETURN count(edge)").rows[0][0], float(done.stdout)
+    finally:
+        project.db_stop()
+
+
+def _write_csv(path: Path, header: list[str], rows: list[tuple[str, ...]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])

@@ -1,0 +1,1 @@
+MATCH (node:<Label>) RETURN count(node) AS nodes
