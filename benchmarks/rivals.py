@@ -62,7 +62,7 @@ def time_spiderexpress(folder: Path, edges: Edges, seed: str) -> tuple[int, floa
 
 
 def time_usual_loader(folder: Path, edges: Edges, *, stock: bool) -> tuple[int, float]:
-    """On a fresh server. `stock` is Neo4j's default JVM settings and the driver without its Rust extension."""
+    """On a fresh server. `stock` is Neo4j's default JVM settings, and the driver without its Rust extension."""
     python = environment(folder / "env", "neo4j>=6,<7") / "python" if stock else Path(sys.executable)
     _write_csv(folder / "edges.csv", ["source", "target"], edges)
     (folder / "layercrawl.yaml").write_text("name: loader\n", encoding="utf-8")

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -264,6 +265,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows would write redirected output in a local code page
             stream.reconfigure(encoding="utf-8", errors="replace", newline="")
     sys.setswitchinterval(0.0005)  # the thread that talks to Neo4j should not wait long behind the one that parses
+    gc.set_threshold(100_000)  # rows are made by the million, and hold no cycles
     options: dict[str, object] = {}
     try:
         cli.main(prog_name="layercrawl", obj=options, standalone_mode=False, windows_expand_args=False)

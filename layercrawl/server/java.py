@@ -14,6 +14,7 @@ from layercrawl.server.state import token_flag
 FLAGS = [
     "-XX:+UseParallelGC",
     "-XX:-UsePerfData",
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
     # Less inlining more than halves the compiler's work, which on a laptop competes with the crawl for cores.
     *("-XX:MaxInlineLevel=4", "-XX:InlineSmallCode=500", "-XX:FreqInlineSize=80"),
     *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ["java.nio", "java.io", "sun.nio.ch"]),
