@@ -41,7 +41,10 @@ def load_config(folder: Path) -> tuple[Config, Source]:
     source = Source(folder / FILE_NAME)
     if isinstance(source.data, dict) and "layer" in source.data and "layers" not in source.data:
         source.rename("layer", "layers")  # as the framework paper spells it
-    data = _fill_variables(source.data, (), source, _variables(folder))
+    variables = _variables(folder)
+    if isinstance(source.data, dict) and not source.data.get("neo4j") and variables.get("LAYERCRAWL_NEO4J_URI"):
+        source.data["neo4j"] = {"uri": "${LAYERCRAWL_NEO4J_URI}", "password": "${LAYERCRAWL_NEO4J_PASSWORD}"}
+    data = _fill_variables(source.data, (), source, variables)
     try:
         config = Config.model_validate(data)
     except ValidationError as error:

@@ -32,6 +32,11 @@ def _xml(text: str) -> str:
     return escape(_FORBIDDEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text), _ENTITIES)
 
 
+def _name(text: str) -> str:
+    """An id that itself reads like a spelt-out character stays apart from that one too."""
+    return _xml(text.replace("\\u", "\\u005cu"))
+
+
 def _scalar(value: Any) -> str:
     if isinstance(value, list):
         return " | ".join(map(_scalar, value))
@@ -42,7 +47,7 @@ def _scalar(value: Any) -> str:
 
 def write_graphml(network: AccountNetwork, path: Path, advance: Advance) -> Exported:
     accounts = never_fetched = ties = 0
-    name_of = lru_cache(maxsize=100_000)(_xml)
+    name_of = lru_cache(maxsize=100_000)(_name)
     # Gephi takes a key called "label" or "weight" for its own; the others are numbered, since names may be anything.
     ids = {name: name if name == "label" else f"n{number}" for number, name in enumerate(network.attributes)}
     with replacing(path) as file:

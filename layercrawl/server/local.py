@@ -52,11 +52,12 @@ class LocalServer:
             jars = install(self._reporter)
             with self._reporter.progress("Starting Neo4j"):
                 for _ in range(PORT_ATTEMPTS):
-                    state = self.running() or self._launch(jars)
+                    inherited = self.running()  # it may be starting, or on its way out
+                    state = inherited or self._launch(jars)
                     if self._comes_up(state, answers):
                         state_file(self.home).touch()
                         return state
-                    if "already in use" not in self._last_words():
+                    if not inherited and "already in use" not in self._last_words():
                         break
             causes = [line for line in self._last_words().splitlines() if "Caused by" in line or "Error" in line]
             raise ServerError(f"Neo4j did not start; see {self._log}\n{''.join(causes[-1:])[:400]}\n{REBUILD}")

@@ -24,7 +24,7 @@ _MEDIA = {
     "poll": "poll",
 }
 _FIELDS = ("date", "views", "from_author", "meta", "forwarded_from_name", "reply", "link_preview", "poll_question")
-# One pass over a block finds all its parts; a query for each takes three times as long.
+# One pass over a block finds all its parts, which is quicker than a query for each.
 _PARTS = ", ".join(
     [*(f".{_PREFIX}{name}" for name in (*_FIELDS, *_MEDIA)), ".js-message_text", ".tgme_reaction", "a.url_button"]
 )
@@ -126,15 +126,17 @@ def _message(block: LexborNode) -> dict[str, Any] | None:
     if not re.fullmatch(r"[0-9]{1,18}", post):
         return None
     parts: dict[str, list[LexborNode]] = {}
+    media: list[tuple[str, LexborNode]] = []
     # Buttons may stand beside the block, within its wrapper.
     wrapper = block.parent if block.parent and "message_wrap" in (_attribute(block.parent, "class") or "") else block
     for node in wrapper.css(_PARTS):
         for name in (_attribute(node, "class") or "").split():
-            parts.setdefault(name.removeprefix(_PREFIX), []).append(node)
+            parts.setdefault(part := name.removeprefix(_PREFIX), []).append(node)
+            if part in _MEDIA:
+                media.append((_MEDIA[part], node))
     first = {name: nodes[0] for name, nodes in parts.items()}
     text, date, meta, forward = (first.get(name) for name in ("js-message_text", "date", "meta", "forwarded_from_name"))
     hrefs = _hrefs(text)
-    media = [(kind, node) for name, kind in _MEDIA.items() for node in parts.get(name, [])]
     members = (re.search(r"/([0-9]{1,18})\?single", _attribute(node, "href") or "") for _, node in media)
     reactions = [number(node.text(deep=False).strip()) or 0 for node in parts.get("tgme_reaction", [])]
     return {
@@ -190,4 +192,8 @@ def _text(node: LexborNode | None) -> str | None:
         return None
     for line_break in node.css("br"):
         line_break.replace_with("\n")
-    return node.text().strip() or None
+    text = node.text()
+    if "  " in text:  # spaces that stand alone between two tags show as one
+        pieces = (each.text_content or "" for each in node.traverse(include_text=True) if each.is_text_node)
+        text = "".join(" " if piece and not piece.strip(" ") else piece for piece in pieces)
+    return text.strip() or None

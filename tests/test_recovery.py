@@ -1,0 +1,174 @@
+import os
+import random
+import shutil
+import signal
+import sqlite3
+import time
+import zlib
+from contextlib import closing
+
+import pytest
+from studies import edge_list, edges_csv
+
+from layercrawl import LayercrawlError
+
+
+def seeded(telegram, concurrency):
+    sampler = {"type": "forest_fire", "p_burn": 0.4, "per_hop": 12}
+    connector = {"concurrency": concurrency}
+    return telegram.config(
+        ["chan0", "other1"], connector=connector, sampler=sampler, filter={"min_followers": 50}, stop={"hops": 6}
+    )
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def journal_size(project):
+    with closing(sqlite3.connect(project.folder / "archive.sqlite")) as db:
+        return db.execute("SELECT (SELECT count(*) FROM entries) + (SELECT count(*) FROM pages)").fetchone()[0]
+
+
+def test_killed_at_random_moments_a_run_ends_as_an_undisturbed_one(study, telegram):
+    telegram.tangled_world(5, size=80)
+    calm = study(seeded(telegram, 1))
+    calm.run()
+    export, graph, requests = calm.exported(), calm.everything(), len(telegram.requests)
+
+    chance, kills = random.Random(int(os.environ.get("LAYERCRAWL_KILL_SEED", "0"))), 0
+    telegram.requests.clear()
+    telegram.latency = lambda: chance.random() * 0.02
+    project = study(seeded(telegram, 4))
+    project.status()
+    while True:
+        # Timed from the journal's growth, so that kills land in the work rather than in Python's start.
+        goal, process = journal_size(project) + chance.randrange(1, 12), project.start("run")
+        wait_for(lambda: process.poll() is not None or journal_size(project) >= goal)  # noqa: B023
+        time.sleep(chance.choice([0, 0.01, 0.1]) * chance.random())
+        status = process.poll()
+        process.kill()
+        errors = process.communicate()[1]
+        if status is not None:
+            assert status == 0, errors
+            break
+        kills += 1
+    assert kills >= 8
+    assert project.exported() == export
+    assert project.everything() == graph
+    assert (
+        len(telegram.requests) <= requests + kills * 4 * 5
+    )  # four accounts in flight; a missing one takes five requests
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, telegram):
+    names = [telegram.channel(f"chan{n}").name for n in range(30)]
+    telegram.latency = lambda: 0.2
+    project = study(telegram.config(names))
+    process = project.start("hop")
+    wait_for(lambda: len(telegram.requests) > 5)
+    assert "A crawl is running" in project.cli("status").stderr
+    assert len(project.network()) == 30
+    process.send_signal(signal.SIGINT)
+    errors = process.communicate(timeout=30)[1].decode()
+    assert process.returncode == 130
+    assert "Nothing fetched is lost" in errors and "Traceback" not in errors and "Task" not in errors
+    assert project.status()["open_hop"] == 1
+    telegram.latency = lambda: 0
+    project.hop()
+    assert project.fetched() == dict.fromkeys(names, 1)
+    assert len(telegram.requests) <= 31
+
+
+def test_a_second_crawl_of_one_project_is_refused(study, telegram):
+    telegram.latency = lambda: 4
+    project = study(telegram.config(["telegram"]))
+    process = project.start("hop")
+    wait_for(lambda: telegram.requests)
+    with pytest.raises(LayercrawlError, match="Another hop"):
+        project.hop()
+    process.communicate()
+    assert process.returncode == 0
+
+
+def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram):
+    telegram.tangled_world(5, size=80)
+    project = local_study(seeded(telegram, 4))
+    project.run()
+    export, requests = project.exported(), len(telegram.requests)
+
+    first = project.db_status()
+    shutil.rmtree(project.folder / ".layercrawl")
+    project.cli("rebuild")
+    assert first.process() is None
+    assert project.exported() == export
+
+    project.db_status().process().kill()
+    assert project.exported() == export
+
+    project.db_stop()
+    for file in (project.folder / ".layercrawl/neo4j/data/databases/neo4j").glob("neostore*"):
+        file.write_bytes(b"damaged")
+    assert "layercrawl rebuild" in project.cli("status", status=1).stderr
+    project.rebuild()
+    assert project.exported() == export
+    assert len(telegram.requests) == requests
+
+
+def test_every_edge_leads_to_the_archived_reply_that_it_came_from(study, telegram):
+    telegram.tangled_world(1)
+    project = study(telegram.config(["chan0", "chan1"]))
+    project.hop()
+    positions = project.rows("MATCH ()-[e:PRODUCTION|CURATION]->() RETURN DISTINCT e.page")
+    assert positions
+    with closing(sqlite3.connect(project.folder / "archive.sqlite")) as db:
+        for position in positions:
+            url, body = db.execute("SELECT url, body FROM pages WHERE position = ?", position).fetchone()
+            assert zlib.decompress(body).decode() == telegram.answer(url)[1]
+        assert os.environ["TEST_NEO4J_PASSWORD"] not in "".join(db.iterdump())
+
+
+def test_newer_formats_are_refused(study):
+    project = study(edge_list(["a"]), edges_csv(["ab"]))
+    project.hop()
+    project.table("MATCH (p:_Project) SET p.format = 99", write=True)
+    with pytest.raises(LayercrawlError, match="graph has format 99"):
+        project.status()
+    with closing(sqlite3.connect(project.folder / "archive.sqlite")) as db:
+        db.execute("PRAGMA user_version = 99")
+    with pytest.raises(LayercrawlError, match=r"archive\.sqlite has format 99"):
+        project.status()
+
+
+def test_an_older_copy_of_the_archive_is_noticed(study):
+    project = study(edge_list(["a"]), edges_csv(["ab", "bc"]))
+    project.hop()
+    older = (project.folder / "archive.sqlite").read_bytes()
+    project.hop()
+    (project.folder / "archive.sqlite").write_bytes(older)
+    with pytest.raises(LayercrawlError, match="older copy"):
+        project.hop()
+    project.rebuild()
+    assert project.fetched() == {"a": 1}
+
+
+def test_a_database_belongs_to_one_project_and_other_nodes_are_left_alone(study, neo4j):
+    first = study(edge_list(["a"]), edges_csv(["ab"]))
+    first.hop()
+    second = study(edge_list(["a"]), edges_csv(["ac"]))
+    second.hop()
+    for command in (first.hop, first.rebuild, first.status):
+        with pytest.raises(LayercrawlError, match="another project"):
+            command()
+    second.table("CREATE (:Note {text: 'mine'})", write=True)
+    second.rebuild()
+    assert second.rows("MATCH (n:Note) RETURN n.text") == [["mine"]]
+
+    third = study(edge_list(["a"]), edges_csv(["ab"]))
+    neo4j.write(lambda tx: tx.run("CREATE (:Account {iban: 1})"))
+    with pytest.raises(LayercrawlError, match="not this project's"):
+        third.hop()
