@@ -112,7 +112,8 @@ def test_variables_come_from_the_env_file_and_stay_out_of_plain_text(local_study
 
 
 def test_seeds_in_every_form(local_study):
-    forms = "- 'DW News': DWnews\n    - https://t.me/Pier/12\n    - '@Ferry'\n    - ferry\n    - 0123\n    - -1001234567\n    - null"
+    forms = "- 'DW News': DWnews\n    - https://t.me/Pier/12\n    - '@Ferry'\n"
+    forms += "    - ferry\n    - 0123\n    - -1001234567\n    - null"
     more = "\n  youtube: [{DW News: 'https://youtube.com/@DW'}, 'https://youtu.be/abcdefghijk']"
     assert seeds_of(local_study(CONFIG.replace("- harbour", forms + more))) == [
         Seed("telegram:dwnews", "DW News"),

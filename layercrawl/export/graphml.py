@@ -48,8 +48,11 @@ def _scalar(value: Any) -> str:
 def write_graphml(network: AccountNetwork, path: Path, advance: Advance) -> Exported:
     accounts = never_fetched = ties = 0
     name_of = lru_cache(maxsize=100_000)(_name)
-    # Gephi takes a key called "label" or "weight" for its own; the others are numbered, since names may be anything.
-    ids = {name: name if name == "label" else f"n{number}" for number, name in enumerate(network.attributes)}
+    # Gephi names its columns after the keys' ids, which must differ in more than case, and from the edges' keys.
+    ids = {
+        name: name if re.fullmatch(r"(?!(id|kind|weight)$)[a-z][a-z0-9_]*", name) else f"_{number}"
+        for number, name in enumerate(network.attributes)
+    }
     with replacing(path) as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n')
         for name, scalar in network.attributes.items():
