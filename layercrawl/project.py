@@ -1,9 +1,10 @@
 """The Python API. Each command of the command line is one method."""
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from layercrawl.crawl.hop import Crawl
 
 Layers = str | Sequence[str] | None
+RETRY_AFTER_PAUSE = 900
 FIRST_QUERY = "MATCH tie = (:Account)-[:RECEPTION|TIE]->(:Account) RETURN tie LIMIT 100"
 
 
@@ -48,7 +50,7 @@ class Project:
     def check(self) -> dict[str, int]:
         """Raise ConfigError for all that can be found wrong without a request. Returns each layer's number of seeds."""
         with self._open() as space:
-            seeds = self._seeds(space)
+            seeds = self._checked_seeds(space)
             self._connectors(space, list(space.config.layers))
             has_cypher = any(
                 rules.accounts or rules.messages or rules.edges for rules in space.blueprint.filters.values()
@@ -75,10 +77,17 @@ class Project:
             with self._crawl(space, layers, on_hop) as crawl:
                 return crawl.hop(layers)
 
-    def run(self, *, on_hop: Callable[[HopReport], None] | None = None) -> RunReport:
-        """Hop until a stop condition holds. With none set, fetch the seeds only."""
-        with self._open() as space, self._crawl(space, list(space.config.layers), on_hop) as crawl:
-            return crawl.run()
+    def run(self, *, wait: bool = False, on_hop: Callable[[HopReport], None] | None = None) -> RunReport:
+        """Hop until a stop condition holds. With none set, fetch the seeds only. `wait` sits out a paused layer."""
+        hops: list[HopReport] = []
+        while True:
+            with self._open() as space, self._crawl(space, list(space.config.layers), on_hop) as crawl:
+                report = crawl.run()
+            hops = [earlier for earlier in hops if not earlier.is_open] + report.hops
+            if not (wait and any(hop.waiting for hop in report.hops)):
+                return replace(report, hops=hops)
+            with self._reporter.progress(f"Waiting {RETRY_AFTER_PAUSE / 60:.0f} minutes to try again"):
+                time.sleep(RETRY_AFTER_PAUSE)
 
     def rebuild(self) -> dict[str, int]:
         """Make the graph anew from the archive, by today's rules and filters. Returns its totals."""
@@ -164,11 +173,13 @@ class Project:
     def _open(self) -> Workspace:
         return Workspace(self.folder, self._reporter)
 
-    def _seeds(self, space: Workspace) -> list[Seed]:
+    def _checked_seeds(self, space: Workspace) -> list[Seed]:
+        """The seeds, once the config has proved fit to crawl."""
         if not space.config.layers:
             raise space.source.error(
                 ("layers",), "no layer is defined. Add one, such as `telegram: {connector: telegram}`."
             )
+        space.blueprint.check_languages()
         return read_seeds(space.config, space.source, space.blueprint.naming, self._reporter.note)
 
     def _connectors(self, space: Workspace, layers: Sequence[str]) -> dict[str, Connector[Any]]:
@@ -202,7 +213,7 @@ class Project:
 
         space.take_for_crawling()
         config, journal, ledger = space.config, space.journal, Ledger(space.journal)
-        seeds = self._seeds(space)
+        seeds = self._checked_seeds(space)
         unfinished = ledger.shares(ledger.open_hop() or 0)
         connectors = self._connectors(space, [name for name in config.layers if name in layers or name in unfinished])
         with space.graph_held_still():

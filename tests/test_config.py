@@ -52,6 +52,7 @@ def seeds_of(project):
         ),
         ("1000", "1.000", ':10: layers.telegram.filter.min_followers: "1.000" is not a whole number'),
         ("[de, no]", "[German]", ':11: layers.telegram.filter.languages: "German" is not a language code'),
+        ("[de, no]", "[de, ua]", ':11: layers.telegram.filter.languages: no text is ever labelled "ua"'),
         ("2026-01-01", "01/02/2026", ':2: window.since: "01/02/2026" is not a date'),
         ("2026-06-30", "2025-06-30", ":2: window.until: this is earlier"),
         ("accounts: 500", "time: soon", ':13: layers.telegram.stop.time: "soon" cannot be read'),
@@ -143,6 +144,7 @@ def test_seed_files_as_people_save_them(local_study, content, actor):
     ("content", "complaint"),
     [
         ("Kanal\n@harbour\n@ferry\n", "no header says which column"),
+        ("handle\n", "holds no seeds"),
         ("Port,harbour\nBoats,ferry\n", "no header says which column"),
         ("name,handle\nPort,harbour\nBoats,\n", "s.csv:3:"),
     ],

@@ -44,6 +44,8 @@ def test_files_as_people_save_them_give_one_graph(study, form):
         ("source,target\na,b\n".encode("utf-16"), "not UTF-8"),
         ("source,target\n" + "x" * 600 + ",b\n", "more than 500 characters"),
         ("", "holds no edges"),
+        ("source,target\n", "holds no edges"),
+        ("# Nodes: 2\nSome title\n0 1\n", "edges.csv:2: there is no header"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_its_place_and_cause(local_study, content, complaint):

@@ -174,6 +174,15 @@ def test_throttling_or_an_outage_is_never_an_accounts_outcome(study, telegram, t
     assert project.states()["telegram:nobody"] == "missing"
 
 
+def test_run_can_wait_out_an_outage(study, telegram, monkeypatch):
+    monkeypatch.setattr("layercrawl.project.RETRY_AFTER_PAUSE", 0.01)
+    telegram.channel("harbour")
+    telegram.fault = lambda path: (503, "") if len(telegram.requests) <= 8 else None
+    project = study(telegram.config(["harbour"]))
+    assert [hop.hop for hop in project.run(wait=True).hops] == [1]
+    assert project.fetched() == {"harbour": 1}
+
+
 def test_a_ban_that_lifts_at_once_does_not_make_a_channel_missing(study, telegram):
     telegram.channel("harbour")
     telegram.fault = lambda path: (200, pages.card()) if len(telegram.requests) == 1 else None

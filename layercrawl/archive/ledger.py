@@ -72,10 +72,10 @@ class Ledger:
     def crawled_layers(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT DISTINCT layer FROM tasks WHERE pages > 0")]
 
-    def sampler_history(self, layer: str) -> tuple[int, Any]:
-        """How many rounds a layer's sampler has chosen, and the state that it left."""
-        query = "SELECT count(DISTINCT round), max(round) FROM tasks WHERE layer = ? AND sampler <> 'seeds'"
-        rounds, last = self._rows(query, layer)[0]
+    def sampler_history(self, layer: str, sampler: str) -> tuple[int, Any]:
+        """How many rounds this sampler has chosen for a layer, and the state that it left."""
+        query = "SELECT count(DISTINCT round), max(round) FROM tasks WHERE layer = ? AND sampler = ?"
+        rounds, last = self._rows(query, layer, sampler)[0]
         return rounds, last and next(self._journal.entries_after(last * PAGES)).data["states"].get(layer)
 
     def outcomes(self, hop: int, layer: str) -> Iterator[tuple[str, Outcome]]:

@@ -83,7 +83,8 @@ def _summarise(report: "HopReport") -> None:
 def _fail_if_open(report: "HopReport") -> None:
     if report.is_open:
         raise LayercrawlError(
-            f"Hop {report.hop} could not be finished. Run the same command later; it goes on from here."
+            f"Hop {report.hop} could not be finished. Run the command again later, and it goes on from here. "
+            "`run --wait` does that by itself."
         )
 
 
@@ -149,11 +150,12 @@ def hop(layers: tuple[str, ...]) -> None:
 
 
 @cli.command()
-def run() -> None:
+@click.option("--wait", is_flag=True, help="When a platform throttles or is down, try again every 15 minutes.")
+def run(wait: bool) -> None:
     """Hop until a stop condition holds."""
     from layercrawl.cli.summaries import run_lines
 
-    report = _project().run(on_hop=_summarise)
+    report = _project().run(wait=wait, on_hop=_summarise)
     if report.hops:
         _fail_if_open(report.hops[-1])
     _say(run_lines(report))

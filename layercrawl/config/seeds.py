@@ -48,7 +48,10 @@ def read_seeds(config: Config, source: Source, naming: Naming, warn: Callable[[s
             if problem := misspelt_layer(name, list(config.layers)):
                 raise source.error(place, problem)
             warn(source.describe(place, "no such layer is defined, so these seeds are stored but not fetched."))
-        for written in _as_written(listed, place, source):
+        entries = list(_as_written(listed, place, source))
+        if not entries and isinstance(listed, str):
+            raise source.error(place, f"{listed} holds no seeds.")
+        for written in entries:
             try:
                 seed = _read_seed(written, layer, config, naming)
             except ValueError as error:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +48,7 @@ def find_layout(path: Path, headerless_columns: list[str] | None) -> tables.Layo
     if headerless_columns is not None:
         return tables.Layout(separator, headerless_columns, 0)
     layout = tables.Layout(separator, ["source", "target"], 0)
-    if len(cells) == 2 and _starts_with_data(path, layout, cells, has_comments=lines[0].startswith(("#", "%"))):
+    if len(cells) == 2 and _starts_with_data(path, layout, follows_comment=lines[0].startswith(("#", "%"))):
         return layout
     raise ConfigError(
         f'{path}:{number}: there is no header with "source" and "target", and "{first[:60]}" is not plainly an edge. '
@@ -80,13 +81,17 @@ def _find_header(path: Path, lines: list[str]) -> tables.Layout | None:
     return tables.Layout(layout.separator, columns, layout.header_line)
 
 
-def _starts_with_data(path: Path, layout: tables.Layout, first: list[str], *, has_comments: bool) -> bool:
-    """A header's words would not turn up again as accounts."""
-    if all(_NUMBER.fullmatch(cell) for cell in first) or (has_comments and layout.separator in " \t"):
-        return True
-    rows = tables.read_rows(path, layout)
-    next(rows)
-    return any(cell in first for _, cells in rows for cell in cells)
+def _starts_with_data(path: Path, layout: tables.Layout, *, follows_comment: bool) -> bool:
+    """Whether the first row is an edge, rather than a title or a header with other names."""
+    rows = (cells for _, cells in tables.read_rows(path, layout))
+    first, *more = islice(rows, 20)
+    are_numbers = [all(_NUMBER.fullmatch(cell) for cell in cells) for cells in (first, *more)]
+    if are_numbers[0] or (more and all(are_numbers[1:])):
+        return are_numbers[0]
+    # A header's words would not turn up again as accounts.
+    return (follows_comment and layout.separator in " \t") or any(
+        cell in first for cells in chain(more, rows) for cell in cells
+    )
 
 
 def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], str | None]) -> Iterator[Row]:

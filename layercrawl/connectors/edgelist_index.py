@@ -76,6 +76,8 @@ def _fill(
     edges = read_edges(path, layout, _layer_names(path, context))
     while rows := list(islice(edges, ROWS_IN_MEMORY)):
         _add(db, _respelt(rows, context), sides)
+    if db.execute("SELECT 1 FROM accounts").fetchone() is None:
+        raise ConfigError(f"{path}: this file holds no edges.")
     db.execute("CREATE INDEX lists_by_account ON lists (account, side)")
     db.commit()
 

@@ -1,6 +1,7 @@
 """The one HTTP client: paced per host, bounded in time and size, and patient with a busy server."""
 
 import asyncio
+import ssl
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import truststore
 from aiolimiter import AsyncLimiter
 from tenacity import AsyncRetrying, retry_if_result, stop_after_attempt, wait_exponential
 
@@ -48,8 +50,9 @@ class HttpClient:
 
     def __init__(self) -> None:
         self._hosts: dict[str, _Host] = {}
+        # The system's certificates: Python on macOS has none of its own, and universities add theirs.
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0),
+            connector=aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": f"layercrawl/{version('layercrawl')} (academic research crawler)"},
         )

@@ -11,6 +11,7 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.config.models import Config, Filter, Layer
 from layercrawl.config.source import Source
 from layercrawl.naming import Naming
+from layercrawl.parsing.language import known_languages
 from layercrawl.parsing.parser import Parser
 from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
@@ -29,6 +30,7 @@ class Blueprint:
     """The config's layers, and those that were crawled and since taken out of it, as they last were."""
 
     def __init__(self, config: Config, source: Source, journal: Journal) -> None:
+        self._source = source
         self.crawled = Ledger(journal).crawled_layers()
         self.layers = dict(config.layers)
         for name in self.crawled:
@@ -46,6 +48,14 @@ class Blueprint:
         self.filters: dict[str, Filter] = {name: layer.filter for name, layer in self.layers.items()}
         self.unreadable: Counter[str] = Counter()
         self._parsers: dict[tuple[str, str], Parser] = {}
+
+    def check_languages(self) -> None:
+        """A code that is never given, such as "ua" for Ukrainian, would silently reject that language."""
+        for name, rules in self.filters.items():
+            for at, code in enumerate(rules.languages):
+                if code not in known_languages():
+                    text = f'no text is ever labelled "{code}". The codes are: {" ".join(known_languages())}.'
+                    raise self._source.error(("layers", name, "filter", "languages", at), text)
 
     def rule_sets(self, layer: str, connector: str | None = None) -> list[Rules]:
         return [built_in_rules(connector or self.layers[layer].connector.type), self.layers[layer].parser]

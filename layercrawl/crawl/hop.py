@@ -89,14 +89,15 @@ class Crawl:
 
     def _finish(self, hop: int, wanted: Sequence[str], idle: dict[str, str]) -> HopReport:
         paused: dict[str, str] = {}
+        waiting: frozenset[str] = frozenset()
         while True:
             if round_id := self._ledger.open_round():
                 layers = self._ledger.layers_in(round_id)
                 pauses = self._fetch(hop, layers)
                 paused |= {layer: str(pause) for layer, pause in pauses.items()}
                 # While nothing else could go on anyway, waiting keeps the sample as it would have been.
-                waiting = {layer for layer, pause in pauses.items() if not isinstance(pause, BudgetSpent)}
-                if waiting == set(layers) and waiting & set(wanted):
+                waiting |= {layer for layer, pause in pauses.items() if not isinstance(pause, BudgetSpent)}
+                if waiting >= set(layers) and set(layers) & set(wanted):
                     break
                 self.journal.close_round(hop, {layer: paused[layer] for layer in pauses})
                 self.replay.catch_up()
@@ -110,7 +111,9 @@ class Crawl:
         opening = self.journal.last("hop")
         added = {name: now - opening.data["totals"][name] for name, now in self._totals().items()} if opening else {}
         is_open = self._ledger.open_hop() is not None
-        report = HopReport(hop, layer_reports(self._ledger, hop), added, idle, paused, self._ledger.pending(), is_open)
+        report = HopReport(
+            hop, layer_reports(self._ledger, hop), added, idle, paused, self._ledger.pending(), is_open, waiting
+        )
         self.on_hop(report)
         return report
 

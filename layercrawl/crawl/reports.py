@@ -29,6 +29,7 @@ class HopReport:
     paused: dict[str, str] = field(default_factory=dict)  # the layers that could not finish, and why
     pending: dict[str, int] = field(default_factory=dict)
     is_open: bool = False  # no layer could go on; the next command finishes this hop
+    waiting: frozenset[str] = frozenset()  # the paused layers that time may mend, unlike those whose budget is spent
 
 
 @dataclass(frozen=True)

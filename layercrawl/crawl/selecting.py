@@ -91,7 +91,7 @@ class Selector:
 
     def _select(self, layer: str, sampler: Sampler, most: int, budget: Budget, plan: Plan) -> bool:
         room = min(most, self._room(budget, plan))
-        number, state = self._ledger.sampler_history(layer)
+        number, state = self._ledger.sampler_history(layer, sampler.type)
         round_ = Round(self._database.rows, layer, self._config.random_seed, number, room, state)
         selection = sampler.select(round_) if room > 0 else Selection([])
         picks, connector = selection.picks[:room], self._connectors[layer]

@@ -104,6 +104,7 @@ class Upkeep:
         changed = sorted(layer for layer in recorded | current if recorded.get(layer) != current.get(layer))
         if not changed:
             return
+        self._blueprint.check_languages()
         self.examine_filters(warn=False)
         if self._marker.applied:
             self._marker.set(filters=json.dumps(recorded | dict.fromkeys(changed, "half applied")))

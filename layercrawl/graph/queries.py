@@ -18,7 +18,7 @@ class Table:
 
 
 def run_query(database: Database, text: str, parameters: dict[str, Any], *, write: bool) -> Table:
-    def work(tx: neo4j.ManagedTransaction) -> Table:
+    def work(tx: neo4j.ManagedTransaction | neo4j.Session) -> Table:
         result = tx.run(text, parameters)
         return Table(list(result.keys()), [[plain(value) for value in record] for record in result])
 
@@ -33,7 +33,7 @@ def run_query(database: Database, text: str, parameters: dict[str, Any], *, writ
                 "Direct writes are not archived: `rebuild` drops them."
             )
     with database.session() as session:
-        return session.execute_write(work) if write else session.execute_read(work)
+        return work(session) if write else session.execute_read(work)
 
 
 def plain(value: Any) -> Any:

@@ -18,3 +18,7 @@ def _identifier() -> Any:
 def detect_language(text: str) -> str | None:
     language, confidence = _identifier().classify(_NOT_WORDS.sub("", text[:600]))
     return language if confidence >= LEAST_CONFIDENCE and language != "zxx" else None
+
+
+def known_languages() -> list[str]:
+    return sorted(set(_identifier().labels) - {"zxx"})

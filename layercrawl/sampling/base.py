@@ -28,7 +28,7 @@ class Round:
     read: Reader
     layer: str
     random_seed: int
-    number: int  # how many selections this layer has made before
+    number: int  # how many selections this sampler has made for this layer
     room: int  # the most accounts that the hop and the budgets allow
     state: Any
 

@@ -145,10 +145,11 @@ class TelegramConnector(Connector[TelegramSettings]):
             message["links"] = [url for url in links if not _is_mention(url)]
             source = message["forwarded_from"]
             message["original"] = source if source and destination(source).message else None
+        shown = [url for url in content.profile.get("links", []) if not destination(url).personal]
         yield Record(
             page.task.accounts[0],
             {
-                "profile": content.profile,
+                "profile": content.profile | {"links": shown},
                 "messages": messages,
                 "own_posts": [each for each in messages if not each["forwarded"]],
                 "forwards": [each for each in messages if each["forwarded"]],
