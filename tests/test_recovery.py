@@ -6,7 +6,9 @@ import sqlite3
 import time
 import zlib
 from contextlib import closing
+from pathlib import Path
 
+import networkx as nx
 import pytest
 from studies import edge_list, edges_csv
 
@@ -130,6 +132,15 @@ def test_every_edge_leads_to_the_archived_reply_that_it_came_from(study, telegra
             url, body = db.execute("SELECT url, body FROM pages WHERE position = ?", position).fetchone()
             assert zlib.decompress(body).decode() == telegram.answer(url)[1]
         assert os.environ["TEST_NEO4J_PASSWORD"] not in "".join(db.iterdump())
+
+
+def test_a_project_stored_in_format_1_opens_whole(study):
+    stored = Path(__file__).parent / "data" / "format-1"
+    project = study("name: stored", {"archive.sqlite": (stored / "archive.sqlite").read_bytes()})
+    expected, network = nx.read_graphml(stored / "expected.graphml", force_multigraph=True), project.network()
+    assert set(network) == set(expected)
+    assert all(data.items() <= network.nodes[key].items() for key, data in expected.nodes(data=True))
+    assert project.ties() == {(a, data["kind"], b): data["weight"] for a, b, data in expected.edges(data=True)}
 
 
 def test_newer_formats_are_refused(study):

@@ -47,7 +47,7 @@ def _named(what: str, reasons: dict[str, str], condition: str) -> Iterator[str]:
 
 
 def run_lines(report: RunReport) -> Iterator[str]:
-    yield f"Stopped after {counted(len(report.hops), 'hop')}." if report.hops else "Nothing to do."
+    yield f"Stopped after hop {report.hops[-1].hop}." if report.hops else "Nothing to do."
     for layer, why in report.stopped.items():
         if upcoming := report.next_hop.get(layer):
             time = f", in about {_duration(upcoming.seconds)}" if upcoming.seconds is not None else ""

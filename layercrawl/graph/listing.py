@@ -14,7 +14,8 @@ def list_statements(layer: Layer, rule_sets: Sequence[Rules]) -> Iterator[tuple[
     shapes = possible_shapes(rule_sets)
     labels = sorted({"Account", *(label for shape in shapes for label in (shape.source, shape.target))})
     for label in labels:
-        yield f"{label} nodes", statement("write/nodes", Label=label)
+        yield f"find {label} nodes", statement("write/find", Label=label)
+        yield f"known {label} nodes", statement("write/nodes", Label=label)
         yield f"new {label} nodes", statement("write/new_nodes", Label=label)
     for shape in shapes:
         pattern = f"(:{shape.source})-[:{shape.role}]->(:{shape.target})"

@@ -1,0 +1,65 @@
+import re
+from pathlib import Path
+
+import click
+import pytest
+from fake_telegram import post
+
+from layercrawl.cli.main import cli
+from layercrawl.config import models
+from layercrawl.config.loader import load_config
+from layercrawl.connectors.edgelist import EdgeListSettings
+from layercrawl.parsing import rules
+from layercrawl.platforms.telegram.connector import TelegramSettings
+from layercrawl.sampling.samplers import Degree, ForestFire
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+MANUAL = "\n".join(PAGES.values())
+
+
+def examples(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.S)
+
+
+def test_every_command_and_option_is_documented():
+    for name, command in cli.commands.items():
+        row = re.search(rf"^\| `{name}\b.*", PAGES[ROOT / "docs/commands.md"], re.M)[0]
+        for option in command.params:
+            if isinstance(option, click.Option) and option.name not in ("project", "debug"):
+                assert any(spelling in row for spelling in option.opts + option.secondary_opts)
+
+
+def test_every_setting_is_documented():
+    classes = (
+        models.Config,
+        models.Layer,
+        models.Filter,
+        models.Stop,
+        models.Neo4j,
+        TelegramSettings,
+        EdgeListSettings,
+    )
+    classes += (Degree, ForestFire, rules.Rules, rules.EdgeRule, rules.MessageRule, rules.Target, rules.Identity)
+    settings = {field.alias or name for each in classes for name, field in each.model_fields.items()}
+    assert [name for name in settings if not re.search(rf"`{name}`|  {name}:", MANUAL)] == []
+
+
+def test_links_lead_somewhere():
+    links = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.parametrize("example", examples("yaml"), ids=lambda text: text.partition(":")[0])
+def test_example_configs_load(local_study, example):
+    config, _ = load_config(local_study(example, {".env": "NEO4J_PASSWORD=x"}).folder)
+    assert config.layers or config.neo4j.uri
+
+
+def test_the_python_and_cypher_examples_run(study, telegram, monkeypatch):
+    telegram.channel("harbour", post(1, links=["ferry"]))
+    project = study(telegram.config(["harbour"]))
+    monkeypatch.chdir(project.folder)
+    exec(examples("python")[0].replace('"news"', '"."'))
+    assert (project.folder / "news.graphml").exists()
+    assert project.rows(examples("cypher")[0]) == [["telegram:harbour", "mention", "telegram:ferry", 1]]
