@@ -57,6 +57,10 @@ def test_query_only_reads_unless_told(study):
     project.hop()
     for cypher in ("MATCH (n) DETACH DELETE n", "DROP INDEX layercrawl_frontier", "PROFILE CREATE (:Note)"):
         assert "--write" in project.cli("query", cypher, status=1).stderr
+    assert project.cli("query", "UNWIND range(1, 5000) AS n RETURN n").stdout.split() == [
+        "n",
+        *map(str, range(1, 5001)),
+    ]
     assert "Invalid input" in project.cli("query", "METCH (n)", status=1).stderr
     project.cli("query", "--write", "MATCH (a:Account {handle: 'b'}) SET a.note = 1.5")
     cypher = "MATCH (a:Account {handle: 'b'}) RETURN a.key AS key, a.note AS note, datetime('2026-01-02T03:04Z') AS at"

@@ -116,11 +116,13 @@ def test_seeds_in_every_form(local_study):
     forms = "- 'DW News': DWnews\n    - https://t.me/Pier/12\n    - '@Ferry'\n"
     forms += "    - ferry\n    - 0123\n    - -1001234567\n    - null"
     more = "\n  youtube: [{DW News: 'https://youtube.com/@DW'}, 'https://youtu.be/abcdefghijk']"
+    more += "\n  x: [https://x.com/DWNews]"
     assert seeds_of(local_study(CONFIG.replace("- harbour", forms + more))) == [
         Seed("telegram:dwnews", "DW News"),
         *(Seed(f"telegram:{name}") for name in ("pier", "ferry", "id:0123", "id:1234567", "null")),
         Seed("youtube:@dw", "DW News"),
         Seed("youtube:abcdefghijk", is_message=True),
+        Seed("twitter:dwnews"),
     ]
 
 

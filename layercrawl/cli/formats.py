@@ -15,6 +15,8 @@ from rich.text import Text
 from layercrawl.cli.terminal import printable
 from layercrawl.graph.queries import Table
 
+MOST_ALIGNED_ROWS = 2000  # aligning more takes longer than anyone would wait
+
 
 def _for_json(value: Any) -> Any:
     if isinstance(value, dict):
@@ -49,6 +51,10 @@ def print_csv(table: Table) -> None:
 
 
 def print_table(table: Table) -> None:
+    if len(table.rows) > MOST_ALIGNED_ROWS:
+        for row in (table.columns, *table.rows):
+            print(*(" ".join(printable(_cell(value)).split()) for value in row), sep="\t")
+        return
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, name in enumerate(table.columns):
         is_number = any(type(row[at]) in (int, float) for row in table.rows)

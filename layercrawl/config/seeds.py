@@ -70,7 +70,10 @@ def _read_seed(written: _Written, layer: str, config: Config, naming: Naming) ->
         raise ValueError("is empty. Give an account, or remove the entry.")
     if len(text) > LONGEST_ID and "/" not in text:
         raise ValueError(f"is longer than {LONGEST_ID} characters.")
-    platform, link = naming.platform(layer), destination(text)
+    link = destination(text)
+    if link.platform and layer not in config.layers and not naming.platform(layer):
+        layer = naming.layer_for(link.platform)  # listed under a name of the user's own, such as x for twitter
+    platform = naming.platform(layer)
     if platform and ("/" in text or link.account):
         if link.platform not in (None, platform.name):
             raise ValueError(f"is on {link.platform}, not {platform.name}. List it under that layer.")

@@ -85,10 +85,10 @@ class LocalServer:
         with replacing(self.home / "conf" / "neo4j.conf") as file:
             file.write(settings.format(bolt_port=bolt_port, http_port=http_port, page_cache=self._memory // 2))
         if not (self.home / "data" / "databases" / "system").exists():
-            password = secrets.token_hex(16)
-            with replacing(self.home / "password", private=True) as file:
-                file.write(password)
-            java.set_password(jars, self.home, password)
+            if not (self.home / "password").exists():  # kept, since a killed command may still be setting it
+                with replacing(self.home / "password", private=True) as file:
+                    file.write(secrets.token_hex(16))
+            java.set_password(jars, self.home, self.password)
         token = secrets.token_hex(8)
         pid = java.start_server(jars, self.home, self._memory // 2, token, self._log)
         state = ServerState(str(self.home), pid, bolt_port, http_port, token)
