@@ -63,6 +63,16 @@ def test_the_demo_crawls_three_hops_and_hop_goes_one_further(installed, demo):
     )
 
 
+def test_uv_run_works_from_a_clone_with_an_umlaut_in_any_locale(tmp_path):
+    uv, clone = needs("uv"), tmp_path / "Müllers Klon"
+    shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "layercrawl-demo"))
+    output(uv, "venv", "--python", sys.executable, tmp_path / "env")
+    output(uv, "pip", "install", "--python", tmp_path / "env", "--no-deps", "--editable", clone)
+    python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
+    script = "from layercrawl.graph.statements import statement; print(statement('samplers/snowball'))"
+    assert "Snowball" in output(python, "-c", script, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"})
+
+
 def test_gephi_reads_every_edge_and_kind(demo, tmp_path):
     maven, gephi = needs("mvn"), ROOT / "tests" / "gephi"
     java = Path(needs("javac")).with_name("java")
