@@ -22,7 +22,11 @@ class QueryError(LayercrawlError):
     """Neo4j refused a statement."""
 
 
+def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
+    return next(iter(get_close_matches(word.lower(), list(choices), n=1, cutoff=likeness)), None)
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     known = sorted(choices)
-    close = get_close_matches(word.lower(), known, n=1)
-    return f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(known) or '(none)'}."
+    close = closest(word, known)
+    return f'Did you mean "{close}"?' if close else f"Choose from: {', '.join(known) or '(none)'}."

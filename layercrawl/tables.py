@@ -13,7 +13,8 @@ from typing import TextIO
 
 from layercrawl.errors import ConfigError
 
-SEPARATORS = ("\t", ",", ";", "|", " ")
+DELIMITERS = ("\t", ",", ";", "|")
+SEPARATORS = (*DELIMITERS, " ")
 HEAD_LINES = 200
 
 
@@ -55,7 +56,7 @@ def split(line: str, separator: str) -> list[str]:
 
 
 def find_header(
-    lines: list[str], is_header: Callable[[list[str]], bool], separators: tuple[str, ...] = SEPARATORS
+    lines: list[str], is_header: Callable[[list[str]], bool], separators: tuple[str, ...] = DELIMITERS
 ) -> Layout | None:
     for number, line in enumerate(lines, 1):
         for separator in separators:

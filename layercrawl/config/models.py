@@ -26,7 +26,7 @@ from layercrawl.config.values import (
     problems_at,
 )
 from layercrawl.connectors.base import Connector, ConnectorSettings
-from layercrawl.errors import ConfigError, suggestion
+from layercrawl.errors import ConfigError, closest
 from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
 from layercrawl.sampling.base import Sampler
@@ -40,7 +40,7 @@ def _by_type(group: Any) -> BeforeValidator:
         if not isinstance(settings, dict):
             raise ValueError("expected a name, or settings that include `type`.")
         if not isinstance(settings.get("type"), str):
-            near = [key for key in settings if suggestion(key, ["type"]).startswith("Did")]
+            near = [key for key in settings if closest(key, ["type"])]
             raise problems_at(
                 {near[0]: f'unknown key "{near[0]}". Did you mean "type"?'} if near else {"type": "this is needed."}
             )

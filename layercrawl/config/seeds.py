@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from layercrawl import tables
 from layercrawl.config.models import Config
 from layercrawl.config.source import Place, Source
-from layercrawl.errors import ConfigError
+from layercrawl.errors import ConfigError, closest
 from layercrawl.naming import LONGEST_ID, Naming, make_key
 from layercrawl.platforms.urls import PLATFORMS, destination
 
@@ -35,8 +34,8 @@ def misspelt_layer(name: str, defined: list[str]) -> str | None:
     """Says so if `name` is neither a layer nor a platform, but very like a layer."""
     if name in defined or name in PLATFORMS:
         return None
-    close = get_close_matches(name.lower(), [*defined, *PLATFORMS], n=1, cutoff=0.8)
-    return f'unknown layer "{name}". Did you mean "{close[0]}"?' if close else None
+    close = closest(name, [*defined, *PLATFORMS], likeness=0.8)
+    return f'unknown layer "{name}". Did you mean "{close}"?' if close else None
 
 
 def read_seeds(config: Config, source: Source, naming: Naming, warn: Callable[[str], None]) -> list[Seed]:
@@ -145,7 +144,7 @@ def _layout(path: Path, wanted: tuple[str, ...]) -> tables.Layout:
     def is_header(columns: list[str]) -> bool:
         return bool(set(columns) & set(wanted)) or columns == ["name"]
 
-    layout = tables.find_header(uncommented, is_header, separators=("\t", ",", ";", "|"))
+    layout = tables.find_header(uncommented, is_header)
     if layout:
         # In a plain list, a line that reads `telegram` or `link` is an account like the others.
         above = [line for line in uncommented[: layout.header_line - 1] if line.strip(" \t,;")]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from layercrawl.config.loader import FILE_NAME, load_config
 from layercrawl.config.seeds import read_seeds
-from layercrawl.errors import ConfigError, suggestion
+from layercrawl.errors import ConfigError, closest
 from layercrawl.files import replacing
 from layercrawl.naming import Naming
 from layercrawl.platforms.urls import destination
@@ -59,8 +59,8 @@ def create_project(folder: Path, layers: Sequence[str], seeds: Sequence[str]) ->
     """A seed goes to its URL's platform, else to the first layer."""
     layers = list(dict.fromkeys(layers))
     for layer in layers:
-        if layer not in _CONNECTORS and (hint := suggestion(layer, _CONNECTORS)).startswith("Did"):
-            raise ConfigError(f'--layer: unknown platform "{layer}". {hint}')
+        if layer not in _CONNECTORS and (close := closest(layer, _CONNECTORS)):
+            raise ConfigError(f'--layer: unknown platform "{layer}". Did you mean "{close}"?')
     by_layer: dict[str, list[str]] = {layer: [] for layer in layers}
     for seed in seeds:
         by_layer.setdefault(destination(seed).platform or layers[0], []).append(seed)

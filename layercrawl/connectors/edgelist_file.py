@@ -64,7 +64,7 @@ def _find_header(path: Path, lines: list[str]) -> tables.Layout | None:
     lines = [
         "" if line.startswith(("#", "%")) and not re.match(r"#\s*source\W", line, re.I) else line for line in lines
     ]
-    layout = tables.find_header(lines, lambda columns: bool(ends(columns)), separators=tables.SEPARATORS[:-1])
+    layout = tables.find_header(lines, lambda columns: bool(ends(columns)))
     layout = layout or tables.find_header(lines, lambda columns: tuple(columns[:2]) in END_NAMES, separators=(" ",))
     if layout is None or (names := ends(layout.columns)) is None:
         return None

@@ -48,13 +48,14 @@ class Upkeep:
                 "The graph holds more than archive.sqlite does, so the archive is an older copy. "
                 "Put the newer one back, or run `layercrawl rebuild` to go on from this one."
             )
-        outdated = self._outdated_by()
+        rules = self._blueprint.rule_fingerprints()
+        outdated = self._outdated_by(rules)
         if outdated and to_crawl:
             raise ConfigError(f"{outdated} Run `layercrawl rebuild` first; it makes no request.")
         if outdated:
             self._reporter.note(f"{outdated} The graph shows the earlier state until you run `layercrawl rebuild`.")
         self._refilter()
-        if not outdated and self._recorded("rules") != (rules := self._blueprint.rule_fingerprints()):
+        if not outdated and self._recorded("rules") != rules:
             self._marker.set(rules=json.dumps(rules))
         if last and self._marker.applied < end_of(last.id):
             if outdated:  # from here on the graph is of neither set of rules, even if the change is taken back
@@ -82,8 +83,8 @@ class Upkeep:
         recorded: dict[str, str] = json.loads(self._marker.values.get(name) or "{}")
         return recorded
 
-    def _outdated_by(self) -> str | None:
-        recorded, current = self._recorded("rules"), self._blueprint.rule_fingerprints()
+    def _outdated_by(self, current: dict[str, str]) -> str | None:
+        recorded = self._recorded("rules")
         for layer in self._blueprint.crawled:
             if recorded.get(layer, current[layer]) != current[layer]:
                 return f'The parser rules of "{layer}" have changed since its pages were read.'

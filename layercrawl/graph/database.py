@@ -123,9 +123,9 @@ def connect_to_local(server: LocalServer) -> Database:
         try:
             with database.session() as session:
                 session.run("RETURN 1").consume()
-        except (ServerError, QueryError) as error:
-            if isinstance(error, LoginRefused):
-                raise ServerError(f"{server.home}: Neo4j refused the password in this folder. {REBUILD}") from error
+        except LoginRefused as error:
+            raise ServerError(f"{server.home}: Neo4j refused the password in this folder. {REBUILD}") from error
+        except (ServerError, QueryError):
             return False
         finally:
             database.close()

@@ -50,7 +50,7 @@ class ForestFire(Sampler):
     def select(self, round_: Round) -> Selection:
         # An account's burn test is tossed once and for all, so it does not depend on the round.
         test = {"p_burn": self.p_burn, "burn_coefficients": coefficients(round_.random_seed, round_.layer, "burn")}
-        forced = round_.state if isinstance(round_.state, str) else None
+        forced = round_.state
         picks = _query(self, "forest_fire", round_, forced=forced, **test)
         if not picks and (rekindled := _query(self, "forest_fire_rekindle", round_)):
             forced = rekindled[0].key

@@ -77,12 +77,11 @@ class TelegramConnector(Connector[TelegramSettings]):
             await self._require_sign_of_life(name, answer, session)
             answer = await self._ask(name, cursor, session, retry=False)
         kept, step = self._conclude(answer, cursor)
-        is_end = isinstance(step, Outcome)
         return Page(
             task,
             answer.reply.body,
             outcomes={name: step} if isinstance(step, Outcome) else {},
-            next=None if is_end else Task(task.accounts, task.part, msgspec.to_builtins(step)),
+            next=None if isinstance(step, Outcome) else Task(task.accounts, task.part, msgspec.to_builtins(step)),
             url=answer.reply.url,
             status=answer.reply.status,
             scope={"messages": kept},
