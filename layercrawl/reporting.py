@@ -14,7 +14,8 @@ class Reporter:
         logging.getLogger("layercrawl").warning(text)
 
     @contextmanager
-    def progress(self, label: str, total: int | None = None) -> Iterator[Advance]:
+    def progress(self, label: str, total: int | None = None, *, is_brief: bool = False) -> Iterator[Advance]:
+        """What `is_brief` is not worth a line in a log."""
         yield lambda _: None
 
 

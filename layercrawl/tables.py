@@ -1,7 +1,8 @@
-"""Reads delimited text as people save it: any usual separator, a title above the header, gzip."""
+"""Reads tables as people save them: any usual separator, a title above the header, gzip, Excel."""
 
 import csv
 import gzip
+import io
 import re
 import zlib
 from collections.abc import Callable, Iterator
@@ -9,13 +10,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from layercrawl.errors import ConfigError
 
 DELIMITERS = ("\t", ",", ";", "|")
 SEPARATORS = (*DELIMITERS, " ")
 HEAD_LINES = 200
+_WORKBOOK = re.compile(r"(.*\.xls[xm])(?:#(.+))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,8 +27,23 @@ class Layout:
     header_line: int  # 0 where there is none
 
 
+def existing_file(path: Path) -> Path:
+    """The file itself, where the path goes on to name a sheet."""
+    file = path.with_name(workbook[1]) if (workbook := _WORKBOOK.fullmatch(path.name)) else path
+    if not file.is_file():
+        raise ConfigError(f"there is no file {file}.")
+    return file
+
+
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
+    if workbook := _WORKBOOK.fullmatch(path.name):
+        from layercrawl.workbooks import sheet_as_text  # slow to import
+
+        yield io.StringIO(sheet_as_text(existing_file(path), workbook[2]))
+        return
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ConfigError(f'{path}: save this as .xlsx, or as "CSV UTF-8".')
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
@@ -66,17 +83,56 @@ def find_header(
     return None
 
 
+def header_of(path: Path, is_header: Callable[[list[str]], bool]) -> Layout | None:
+    """The header of a table that must have one. A title above it may well hold one of its words."""
+    lines = head(path)
+    widest = max((sum(map(bool, split(line or " ", each))) for line in lines[-3:] for each in DELIMITERS), default=0)
+    layout = find_header(lines, lambda columns: is_header(columns) and sum(map(bool, columns)) > (widest > 1))
+    layout = layout or find_header(lines, is_header)
+    return layout and with_distinct_columns(path, layout)
+
+
+def with_distinct_columns(path: Path, layout: Layout) -> Layout:
+    if twice := [name for name in layout.columns if name and layout.columns.count(name) > 1]:
+        raise ConfigError(f'{path}:{layout.header_line}: two columns are called "{twice[0]}". Rename one.')
+    return layout
+
+
+def whole_id(text: str, path: Path, line: int) -> str:
+    if "E+" in text and re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", text):
+        raise ConfigError(
+            f"{path}:{line}: a spreadsheet has rounded the id {text}. Enter it again in a column of text."
+        )
+    return text
+
+
+def inert(value: Any) -> Any:
+    """A spreadsheet would run some texts as formulas."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+
+
+def _is_comment(line: str, layout: Layout) -> bool:
+    """Under a header, a row may well start with a hashtag. There a comment has a space, and not a row's width."""
+    width = len(layout.columns)
+    could_be_a_row = width > 1 and layout.separator != " " and len(split(line, layout.separator)) == width
+    return not layout.header_line or (line.startswith(("# ", "#\n")) and not could_be_a_row)
+
+
 def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
     """Each row below the header that holds anything, with its line number, padded to the header's width."""
     width = len(layout.columns)
     with open_text(path) as file:
-        # Under a header, a row may well start with a hashtag; there a comment needs its space.
-        comment = ("# ", "#\n") if layout.header_line else ("#", "%")
-        lines = ("" if line.startswith(comment) else line for line in islice(file, layout.header_line, None))
+        comment = "#" if layout.header_line else ("#", "%")
+        line = above = layout.header_line  # the last line of the row before
+
+        def without_comments() -> Iterator[str]:
+            for number, text in enumerate(islice(file, above, None), above):
+                yield "" if text.startswith(comment) and number == line and _is_comment(text, layout) else text
+
+        lines = without_comments()
         if not layout.header_line and layout.separator == " ":
-            lines = (line.replace("\t", " ").strip() for line in lines)
+            lines = (text.replace("\t", " ").strip() for text in lines)
         reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
-        line = above = layout.header_line
         try:
             for row in reader:
                 cells = [*map(str.strip, row)]

@@ -1,6 +1,6 @@
 """Everything that one command opens in a project's folder, each part when it is first needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,14 @@ from filelock import BaseFileLock, FileLock, Timeout
 from layercrawl.archive.journal import Journal
 from layercrawl.archive.store import Store
 from layercrawl.config.loader import load_config
+from layercrawl.config.seeds import Seed
 from layercrawl.crawl.blueprint import Blueprint
+from layercrawl.crawl.sources import Sources, open_sources
 from layercrawl.crawl.upkeep import Upkeep
 from layercrawl.errors import LayercrawlError
 from layercrawl.graph.database import Database, connect_to_local, connect_to_own
 from layercrawl.graph.marker import Marker
+from layercrawl.parsing.rules import Rules
 from layercrawl.reporting import Reporter
 from layercrawl.server.local import LocalServer
 
@@ -41,7 +44,7 @@ class Workspace(ExitStack):
 
     @cached_property
     def blueprint(self) -> Blueprint:
-        return Blueprint(self.config, self.source, self.journal)
+        return Blueprint(self.config, self.source, self.journal, self.reporter.note)
 
     @cached_property
     def server(self) -> LocalServer | None:
@@ -70,6 +73,25 @@ class Workspace(ExitStack):
     def _writing(self) -> BaseFileLock:
         # Held for each write to the graph. Shared by this command's threads, so that one can hold it for another.
         return FileLock(self.scratch / "graph.lock", thread_local=False, poll_interval=0.01)
+
+    def checked_seeds(self) -> list[Seed]:
+        """The seeds, once the config has proved fit to crawl."""
+        if not self.config.layers:
+            raise self.source.error(
+                ("layers",), "no layer is defined. Add one, such as `telegram: {connector: telegram}`."
+            )
+        self.blueprint.check_languages()
+        return self.blueprint.seeds
+
+    def sources(self, layers: Sequence[str]) -> dict[str, Sources]:
+        for name in layers:
+            if self.blueprint.all_rule_sets(name).count(Rules()) > len(self.config.layers[name].sources):
+                text = "without `parser` rules its pages are only archived. `layercrawl try` helps to write them."
+                self.reporter.note(self.source.describe(("layers", name), text))
+        naming = self.blueprint.naming
+        return {
+            name: open_sources(name, self.config, self.source, naming, self.scratch, self.reporter) for name in layers
+        }
 
     def take_for_crawling(self) -> None:
         """One command at a time adds to the archive."""

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 from fake_telegram import FakeTelegram
+from fake_youtube import FakeYouTube
+from loopback import Loopback
 from studies import Study
 
 from layercrawl.graph.database import connect_to_local
@@ -75,4 +77,22 @@ def local_study(tmp_path):
 @pytest.fixture
 def telegram():
     with FakeTelegram() as fake:
+        yield fake
+
+
+@pytest.fixture
+def youtube():
+    with FakeYouTube() as fake:
+        yield fake
+
+
+@pytest.fixture
+def api():
+    with Loopback() as fake:
+        yield fake
+
+
+@pytest.fixture
+def elsewhere():
+    with Loopback() as fake:
         yield fake

@@ -1,12 +1,9 @@
 """A Telegram on loopback, with invented channels and faults on request."""
 
 import random
-import threading
-import time
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qs, urlsplit
+
+from loopback import Loopback
 
 from layercrawl.demo import pages
 
@@ -20,29 +17,11 @@ def post(number, text="A message", *, links=(), forward=None, **more):
     return pages.Post(number, DAY_ZERO + timedelta(days=number), text, links=links, forwarded_from=source, **more)
 
 
-class FakeTelegram(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class FakeTelegram(Loopback):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        super().__init__()
         self.channels, self.cards = {}, {}
-        self.fault = lambda path: (
-            None
-        )  # may return (status, body) or (status, body, headers), or a function of the handler
-        self.latency = lambda: 0
-        self.requests, self.times, self.agents = [], [], set()
-        self.in_flight = self.most_in_flight = 0
-        self.lock = threading.Lock()
         self.channel("telegram")
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def channel(self, name, *posts, also=(), subscribers=100, description="", number=None):
         number = number or 1000 + len(self.channels)
@@ -55,14 +34,13 @@ class FakeTelegram(ThreadingHTTPServer):
         layers = {"telegram": {"connector": settings | (connector or {}), **layer}}
         return {"random_seed": 7, "seeds": {"telegram": seeds}, "layers": layers, **(top or {})}
 
-    def answer(self, path):
-        parts = urlsplit(path)
-        name = parts.path.rpartition("/")[2]
-        if not parts.path.startswith("/s/"):
+    def answer(self, call):
+        name = call.path[-1]
+        if len(call.path) == 1:
             return 200, self.cards.get(name, pages.card())
         if name not in self.channels:
             return 302, "", {"Location": f"/{name}"}
-        return 200, pages.history(self.channels[name], int(parse_qs(parts.query).get("before", [0])[0]) or None)
+        return 200, pages.history(self.channels[name], int(call.query.get("before", 0)) or None)
 
     def tangled_world(self, seed, size=40):
         """Channels with second names, numeric links, albums, hidden sources and dead ends."""
@@ -85,41 +63,3 @@ class FakeTelegram(ThreadingHTTPServer):
                     post(number, chance.choice(["harbour", "ferry", None]), links=links, forward=forward, album=album)
                 )
             self.channel(f"chan{at}", *posts, also=[f"other{at}"], subscribers=chance.randrange(1000), number=5000 + at)
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
-    def do_GET(self):
-        fake = self.server
-        with fake.lock:
-            fake.requests.append(self.path)
-            fake.times.append(time.monotonic())
-            fake.agents.add(self.headers["User-Agent"])
-            fake.in_flight += 1
-            fake.most_in_flight = max(fake.most_in_flight, fake.in_flight)
-        time.sleep(fake.latency())
-        reply = fake.fault(self.path) or fake.answer(self.path)
-        with fake.lock:
-            fake.in_flight -= 1
-        if callable(reply):
-            self.close_connection = True
-            reply(self)
-        else:
-            self.reply(*reply)
-
-    def reply(self, status, body, headers=None):
-        content = body if isinstance(body, bytes) else body.encode()
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(content)} | (headers or {})).items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *_):
-        pass

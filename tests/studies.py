@@ -1,10 +1,15 @@
 """A project as the tests use it."""
 
+import io
 import json
+import sqlite3
 import subprocess
 import sys
+import zlib
+from contextlib import closing
 
 import networkx as nx
+import openpyxl
 import yaml
 
 from layercrawl import Project
@@ -75,6 +80,19 @@ class Study(Project):
         assert len(ties) == len(edges)
         return ties
 
+    def stored_bytes(self):
+        """All that the archive and the graph hold, with the pages decompressed."""
+        with closing(sqlite3.connect(self.folder / "archive.sqlite")) as db:
+            pages = b"".join(zlib.decompress(body) for (body,) in db.execute("SELECT body FROM pages"))
+        return (
+            pages + (self.folder / "archive.sqlite").read_bytes() + repr((self.everything(), self.notes.text)).encode()
+        )
+
+    def rebuilds_the_same(self):
+        before = self.everything()
+        self.rebuild()
+        return self.everything() == before
+
     def everything(self):
         """The whole graph but for fetch times."""
         nodes = self.rows("MATCH (n) WHERE NOT n:_Project RETURN labels(n), n {.*, fetched_at: null}")
@@ -94,3 +112,22 @@ def edge_list(seeds, *, connector=None, stop=None, random_seed=1, **layer):
 
 def edges_csv(edges):
     return {"edges.csv": "source,target\n" + "".join(f"{source},{target}\n" for source, target in edges)}
+
+
+def one_layer(connector, parser, seeds, *, hops=1, **layer):
+    """The config of one layer, `g`."""
+    return {
+        "seeds": {"g": seeds},
+        "layers": {"g": {"connector": connector, "parser": parser, **layer}},
+        "stop": {"hops": hops},
+    }
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for at, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"Sheet {at + 1}")
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()

@@ -139,7 +139,7 @@ def test_seeds_in_every_form(local_study):
 )
 def test_seed_files_as_people_save_them(local_study, content, actor):
     project = local_study(CONFIG.replace("\n    - harbour", " s.csv"), {"s.csv": content})
-    assert seeds_of(project) == [Seed("telegram:harbour", actor), Seed("telegram:ferry", actor)]
+    assert [seed[:2] for seed in seeds_of(project)] == [("telegram:harbour", actor), ("telegram:ferry", actor)]
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,10 @@ def test_every_edge_leads_to_the_archived_reply_that_it_came_from(study, telegra
     with closing(sqlite3.connect(project.folder / "archive.sqlite")) as db:
         for position in positions:
             url, body = db.execute("SELECT url, body FROM pages WHERE position = ?", position).fetchone()
-            assert zlib.decompress(body).decode() == telegram.answer(url)[1]
+            assert (
+                zlib.decompress(body).decode()
+                == telegram.answer(telegram.calls[telegram.requests.index(url.removeprefix(telegram.url))])[1]
+            )
         assert os.environ["TEST_NEO4J_PASSWORD"] not in "".join(db.iterdump())
 
 

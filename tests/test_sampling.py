@@ -73,7 +73,7 @@ def test_a_hop_repeats_rounds_until_per_hop_is_reached(study):
 
 def test_with_no_stop_run_fetches_the_seeds_and_shows_the_next_hop(study):
     project = study(edge_list([0], stop={}), F)
-    assert project.run().next_hop["g"].accounts == 4
+    assert project.run().next_hop["g"].requests == 4
     assert project.run().hops == []
     assert project.fetched() == {"0": 1}
 
@@ -138,5 +138,5 @@ def test_each_sampler_file_runs_as_pasted_and_reads_only_the_frontier(study, neo
                 "RETURN " + re.search(r":params (\{.*?\})", text, re.S)[1].replace("//", "")
             ).value()[0]
             result = session.run(f"PROFILE {text}", parameters | {"layer": "g", "p_burn": 1})
-            assert bool(result.value()[0]) == (path.stem != "seeds")
+            assert bool(result.value()[0]) == (path.stem not in ("seeds", "manual"))
             assert "Scan" not in result.consume().profile["args"]["string-representation"]

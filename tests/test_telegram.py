@@ -112,7 +112,7 @@ def test_paging_keeps_to_the_window_and_the_limit(study, telegram, window, limit
 
 def test_paging_cannot_loop(study, telegram):
     telegram.channel("harbour", *map(post, range(1, 50)))
-    telegram.fault = lambda path: telegram.answer("/s/harbour")
+    telegram.fault = lambda path: (200, pages.history(telegram.channels["harbour"], None))
     project = study(telegram.config(["harbour"]))
     assert project.hop().layers["telegram"].cut_short == {"harbour": "the pages repeat"}
     assert len(telegram.requests) == 2

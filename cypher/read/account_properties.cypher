@@ -1,4 +1,4 @@
 MATCH (account:Account)
-WHERE account.rejected IS NULL AND ($layers IS NULL OR account.layer IN $layers)
+WHERE ($rejected OR account.rejected IS NULL) AND ($layers IS NULL OR account.layer IN $layers)
 UNWIND keys(account) AS name
 RETURN name, collect(DISTINCT valueType(account[name])) AS types

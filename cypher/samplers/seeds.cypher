@@ -2,7 +2,7 @@
 // :params {layer: 'telegram', coefficients: [11, 22, 33, 44], limit: 100}
 MATCH (candidate:Account {layer: $layer, state: 'discovered'})
 USING INDEX candidate:Account(layer, state)
-WHERE candidate.seed
+WHERE candidate.seed AND candidate.rejected IS NULL
 WITH candidate
 ORDER BY reduce(h = 0, c IN $coefficients | (h * candidate.draw + c) % 2147483647), candidate.key
 LIMIT $limit

@@ -1,8 +1,4 @@
 UNWIND $rows AS row
 MERGE (actor:Actor {key: row.key})
-  ON CREATE SET actor.name = row.name
+  ON CREATE SET actor.name = row.name, actor.id = row.id
 SET actor.seed = true
-WITH actor, row
-MATCH (account:Account {key: row.account})
-MERGE (actor)-[control:CONTROLS]->(account)
-SET control.source = 'seed', control.score = 1.0, control.evidence = 'named in the seeds'

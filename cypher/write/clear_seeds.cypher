@@ -7,7 +7,7 @@ CALL () {
   WITH actor WHERE NOT EXISTS { (actor)--() } DELETE actor
 }
 CALL () {
-  MATCH (node:Account|Message {seed: true}) REMOVE node.seed
+  MATCH (node:Account|Message {seed: true}) REMOVE node.seed, node._actors
   WITH node, node.key AS key, node:Account AS is_account
   CALL (node) {
     WITH node WHERE coalesce(node.state, 'discovered') = 'discovered' AND NOT node.key IN $kept AND NOT EXISTS { (node)--() }

@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple
@@ -47,8 +47,10 @@ class StoredTask(NamedTuple):
     layer: str
     connector: str
     state: str
+    size: int
     pages: int
     next: Task | None
+    resumes: int | None
 
 
 class StoredPage(NamedTuple):
@@ -62,6 +64,14 @@ class Spent(NamedTuple):
     layer: str
     requests: int
     seconds: float
+    quotas: Mapping[tuple[str, str], int] = {}  # requests, by quota and day
+
+
+class NewPage(NamedTuple):
+    task: int
+    number: int
+    page: Page
+    spent: Spent
 
 
 class Journal:
@@ -93,21 +103,31 @@ class Journal:
                     db.execute(carry, (new.resumes, task_id))
 
     def close_round(self, hop: int, paused: dict[str, str]) -> None:
-        """Tasks that are still open are deferred to their layer's next hop."""
+        """Tasks that are still open are deferred to their layer's next hop. Untraced messages are simply found anew."""
         with self.store.transaction() as db:
-            db.execute("UPDATE tasks SET state = 'deferred' WHERE state = 'open'")
+            db.execute("UPDATE tasks SET state = iif(size, 'deferred', 'dropped') WHERE state = 'open'")
             _add_entry(db, "round_end", hop, {"paused": paused})
 
-    def add_page(self, task_id: int, number: int, page: Page, spent: Spent) -> None:
-        details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
-        row = (task_id * PAGES + number, task_id, _now(), *details, zlib.compress(page.body, 3))
+    def add_pages(self, pages: Sequence[NewPage]) -> None:
         with self.store.transaction() as db:
-            db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
-            db.execute(
-                "UPDATE tasks SET pages = ?, next = ?, state = ?, finished = finished + ? WHERE id = ?",
-                (number, page.next and _text(page.next), "open" if page.next else "done", len(page.outcomes), task_id),
-            )
-            _add_spending(db, spent)
+            for task_id, number, page, spent in pages:
+                details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
+                origin = (page.connector, page.source, _text(page.passed_on))
+                row = (task_id * PAGES + number, task_id, _now(), *details, zlib.compress(page.body, 3), *origin)
+                db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+                following = (page.next and _text(page.next), "open" if page.next else "done")
+                db.execute(
+                    "UPDATE tasks SET pages = ?, next = ?, state = ?, finished = finished + ? WHERE id = ?",
+                    (number, *following, len(page.outcomes), task_id),
+                )
+                _add_spending(db, spent)
+
+    def add_coding(self, file: str, accounts: Mapping[str, Any]) -> None:
+        with self.store.transaction() as db:
+            db.execute("INSERT INTO codings (at, file, accounts) VALUES (?, ?, ?)", (_now(), file, _text(accounts)))
+
+    def codings(self) -> list[dict[str, Any]]:
+        return [json.decode(text) for (text,) in self.store.rows("SELECT accounts FROM codings ORDER BY id")]
 
     def add_spending(self, spent: Spent) -> None:
         with self.store.transaction() as db:
@@ -155,21 +175,39 @@ class Journal:
         return {make_key(layer, account) for layer, outcomes in rows for account in read_outcomes(outcomes)}
 
     def page(self, position: int) -> StoredPage:
-        query = "SELECT fetched_at, url, status, request, outcomes, scope, body FROM pages WHERE position = ?"
-        at, url, status, request, outcomes, scope, body = self.store.rows(query, position)[0]
-        task, content = json.decode(request, type=Task), zlib.decompress(body)
-        page = Page(task, content, read_outcomes(outcomes), None, url, status, json.decode(scope))
+        query = """SELECT fetched_at, request, body, outcomes, url, status, scope, passed_on,
+                          coalesce(pages.connector, tasks.connector), coalesce(source, tasks.connector)
+                   FROM pages JOIN tasks ON id = task WHERE position = ?"""
+        at, request, body, outcomes, url, status, scope, passed_on, connector, source = self.store.rows(
+            query, position
+        )[0]
+        page = Page(
+            json.decode(request, type=Task),
+            zlib.decompress(body),
+            read_outcomes(outcomes),
+            url=url,
+            status=status,
+            scope=json.decode(scope),
+            connector=connector,
+            source=source,
+            passed_on=read_outcomes(passed_on),
+        )
         return StoredPage(position, datetime.fromisoformat(at), page)
+
+    def tasks_of(self, hop: int, layer: str) -> list[StoredTask]:
+        return self._tasks("tasks.hop = ? AND layer = ? ORDER BY id", hop, layer)
 
     def _entries(self, where: str, *values: Any) -> list[Entry]:
         rows = self.store.rows(f"SELECT id, type, hop, data FROM entries WHERE {where}", *values)
         return [Entry(entry, type_, hop, json.decode(data)) for entry, type_, hop, data in rows]
 
     def _tasks(self, where: str, *values: Any) -> list[StoredTask]:
-        rows = self.store.rows(
-            f"SELECT id, round, layer, connector, state, pages, next FROM tasks WHERE {where}", *values
-        )
-        return [StoredTask._make([*row[:-1], row[-1] and json.decode(row[-1], type=Task)]) for row in rows]
+        query = f"""SELECT id, round, layer, connector, state, size, pages, next, json_extract(data, '$.resumes')
+                    FROM tasks JOIN entries USING (id) WHERE {where}"""
+        return [
+            StoredTask._make([*row, following and json.decode(following, type=Task), resumes])
+            for *row, following, resumes in self.store.rows(query, *values)
+        ]
 
 
 def read_outcomes(text: str) -> dict[str, Outcome]:
@@ -185,8 +223,14 @@ def _add_spending(db: sqlite3.Connection, spent: Spent) -> None:
     db.execute(
         "INSERT INTO spending VALUES (?, ?, ?, ?) ON CONFLICT (hop, layer) "
         "DO UPDATE SET requests = requests + excluded.requests, seconds = seconds + excluded.seconds",
-        spent,
+        spent[:4],
     )
+    for (quota, day), requests in spent.quotas.items():
+        db.execute(
+            "INSERT INTO quotas VALUES (?, ?, ?) "
+            "ON CONFLICT (quota, day) DO UPDATE SET requests = requests + excluded.requests",
+            (quota, day, requests),
+        )
 
 
 def _text(value: Any) -> str:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
 from layercrawl.connectors.base import Outcome
 
+_TASKS_PAGES = f"tasks JOIN pages ON position BETWEEN tasks.id * {PAGES} AND (tasks.id + 1) * {PAGES} - 1"
+
 
 class Used(NamedTuple):
     hops: int
@@ -17,8 +19,8 @@ class Used(NamedTuple):
 class Share(NamedTuple):
     """One layer's part in one hop."""
 
-    sampled: int  # accounts that its own sampler chose
-    is_sampling: bool  # false if it fetched seeds, resumed deferred accounts or was deferred itself
+    sampled: int  # accounts
+    is_sampling: bool  # false if it fetched seeds or hand-picked accounts, resumed deferred ones or was deferred itself
 
 
 class Ledger:
@@ -33,6 +35,12 @@ class Ledger:
     def open_hop(self) -> int | None:
         entry = self._journal.last()
         return entry.hop if entry and entry.type not in ("seeds", "hop_end") else None
+
+    def open_layers(self) -> set[str]:
+        """The layers that an unfinished hop may still need."""
+        if (hop := self.open_hop()) is None:
+            return set()
+        return {*self.shares(hop), *next(self._journal.latest("hop")).data.get("scope", {}).get("layers", ())}
 
     def open_round(self) -> int | None:
         entry, round_ = self._journal.last(), self._journal.last("round")
@@ -51,9 +59,22 @@ class Ledger:
         return [Spent(*row) for row in self._rows("SELECT * FROM spending WHERE layer <> '' ORDER BY hop, layer")]
 
     def shares(self, hop: int) -> dict[str, Share]:
-        query = """SELECT layer, sum(size), min(coalesce(sampler, 'seeds') <> 'seeds' AND state = 'done')
+        query = """SELECT layer, sum(size),
+                          min(coalesce(sampler, 'seeds') NOT IN ('seeds', 'manual') AND state = 'done')
+                              FILTER (WHERE size > 0)
                    FROM tasks WHERE hop = ? GROUP BY layer ORDER BY min(id)"""
         return {layer: Share(size, bool(is_sampling)) for layer, size, is_sampling in self._rows(query, hop)}
+
+    def quota_used(self, quota: str, day: str) -> int:
+        return int(self._rows("SELECT total(requests) FROM quotas WHERE quota = ? AND day = ?", quota, day)[0][0])
+
+    def paused_in(self, hop: int) -> set[str]:
+        query = """SELECT key FROM entries, json_each(data, '$.paused') WHERE entries.type = 'round_end'
+                   AND entries.id > (SELECT min(id) FROM tasks WHERE hop = ?)"""
+        return {layer for (layer,) in self._rows(query, hop)}
+
+    def traces_only(self, round_id: int) -> bool:
+        return not self._rows("SELECT total(size) FROM tasks WHERE round = ?", round_id)[0][0]
 
     def layers_in(self, round_id: int) -> list[str]:
         return [
@@ -67,7 +88,7 @@ class Ledger:
     def pending(self) -> dict[str, int]:
         """Accounts that are selected and have no outcome yet, by layer."""
         query = "SELECT layer, sum(size - finished) FROM tasks WHERE state IN ('open', 'deferred') GROUP BY layer"
-        return dict(self._rows(query))
+        return {layer: number for layer, number in self._rows(query) if number}
 
     def crawled_layers(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT DISTINCT layer FROM tasks WHERE pages > 0")]
@@ -78,14 +99,19 @@ class Ledger:
         rounds, last = self._rows(query, layer, sampler)[0]
         return rounds, last and next(self._journal.entries_after(last * PAGES)).data["states"].get(layer)
 
-    def outcomes(self, hop: int, layer: str) -> Iterator[tuple[str, Outcome]]:
-        query = f"""SELECT outcomes FROM tasks JOIN pages ON position BETWEEN id * {PAGES} AND (id + 1) * {PAGES} - 1
-                    WHERE hop = ? AND layer = ? AND outcomes <> '{{}}' ORDER BY position"""
-        for (text,) in self._rows(query, hop, layer):
+    def outcomes(self, hop: int, layer: str, *, of_traces: bool = False) -> Iterator[tuple[str, Outcome]]:
+        query = f"""SELECT outcomes FROM {_TASKS_PAGES}
+                    WHERE hop = ? AND layer = ? AND (size = 0) = ? AND outcomes <> '{{}}' ORDER BY position"""
+        for (text,) in self._rows(query, hop, layer, of_traces):
             yield from read_outcomes(text).items()
+
+    def passed_on(self, hop: int, layer: str) -> int:
+        query = f"SELECT count(*) FROM {_TASKS_PAGES}, json_each(passed_on) WHERE hop = ? AND layer = ?"
+        return int(self._rows(query, hop, layer)[0][0])
 
     def lately_fetched(self, layer: str) -> list[str]:
         query = """SELECT outcomes FROM pages JOIN tasks ON task = id
-                   WHERE layer = ? AND instr(outcomes, '"state":"fetched"') ORDER BY position DESC LIMIT 2"""
+                   WHERE layer = ? AND size > 0 AND instr(outcomes, '"state":"fetched"')
+                   ORDER BY position DESC LIMIT 2"""
         outcomes = (item for (text,) in reversed(self._rows(query, layer)) for item in read_outcomes(text).items())
         return [account for account, outcome in outcomes if outcome.state == "fetched"][-2:]

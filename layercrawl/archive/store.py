@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from layercrawl.errors import LayercrawlError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Store:
@@ -54,10 +54,11 @@ class Store:
             raise LayercrawlError(f"{self.path} is not a layercrawl archive. Move it out of the project's folder.")
         self._db.execute("PRAGMA journal_mode = WAL")
         self._db.execute("PRAGMA synchronous = FULL")  # or a power cut could leave the graph ahead of the archive
-        if found == 0:
-            schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
-            project = f"INSERT INTO project VALUES ('{uuid.uuid4()}')"
-            self._db.executescript(f"BEGIN; {schema}; {project}; PRAGMA user_version = {FORMAT}; COMMIT;")
+        if found < FORMAT:  # each format's file makes it of the one before
+            files = (Path(__file__).with_name(f"format_{number + 1}.sql") for number in range(found, FORMAT))
+            steps = "".join(file.read_text(encoding="utf-8") for file in files)
+            project = "" if found else f"INSERT INTO project VALUES ('{uuid.uuid4()}')"
+            self._db.executescript(f"BEGIN; {steps}; {project}; PRAGMA user_version = {FORMAT}; COMMIT;")
 
     @contextmanager
     def _using(self) -> Iterator[None]:

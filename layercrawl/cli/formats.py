@@ -14,40 +14,38 @@ from rich.text import Text
 
 from layercrawl.cli.terminal import printable
 from layercrawl.graph.queries import Table
+from layercrawl.tables import inert
 
 MOST_ALIGNED_ROWS = 2000  # aligning more takes longer than anyone would wait
 
 
-def _for_json(value: Any) -> Any:
+def for_json(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _for_json(item) for name, item in value.items()}
+        return {name: for_json(item) for name, item in value.items()}
     if isinstance(value, list):
-        return [_for_json(item) for item in value]
+        return [for_json(item) for item in value]
     if isinstance(value, date | time):
         return value.isoformat()
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _cell(value: Any) -> str:
-    value = _for_json(value)
+    value = for_json(value)
     return (
         "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
     )
 
 
 def print_json(value: Any) -> None:
-    print(printable(json.dumps(_for_json(value), ensure_ascii=False, indent=2, default=str)))
+    print(printable(json.dumps(for_json(value), ensure_ascii=False, indent=2, default=str)))
 
 
 def print_csv(table: Table) -> None:
-    def inert(value: Any) -> str:
-        # A spreadsheet would run such text as a formula.
-        is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        text = f"'{value}" if is_formula else _cell(value)
+    def shown(value: Any) -> str:
+        text = _cell(inert(value))
         return printable(text) if sys.stdout.isatty() else text
 
-    writer = csv.writer(sys.stdout)
-    writer.writerows([inert(value) for value in row] for row in (table.columns, *table.rows))
+    csv.writer(sys.stdout).writerows([shown(value) for value in row] for row in (table.columns, *table.rows))
 
 
 def print_table(table: Table) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from layercrawl.server.state import ServerState
 
 FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
 INTERRUPTED = 130
 
 
@@ -91,7 +92,7 @@ def _fail_if_open(report: "HopReport") -> None:
 @cli.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, required=False)
 def demo(folder: Path | None) -> None:
-    """Create and crawl a fictional Telegram world, with no platform access."""
+    """Create and crawl a fictional Telegram and YouTube, with no platform access."""
     from layercrawl.cli.summaries import export_line
     from layercrawl.cli.terminal import TerminalReporter
     from layercrawl.demo.project import run_demo
@@ -104,7 +105,7 @@ def demo(folder: Path | None) -> None:
         [
             f"{export_line(exported)} Open it in Gephi, or go on:",
             f'  cd "{folder}"',
-            f"  {launcher} hop --layer telegram   # one hop further",
+            f"  {launcher} hop --layer telegram   # one hop further; or --layer youtube",
             f"  {launcher} status",
             f"  {launcher} browser",
         ]
@@ -113,16 +114,25 @@ def demo(folder: Path | None) -> None:
 
 @cli.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
-@click.option("--layer", "layers", multiple=True, default=["telegram"], help="telegram, or any name for an edge list.")
+@click.option("--layer", "layers", multiple=True, help="telegram, youtube, or any name for an edge list.")
 @click.option("--seed", "seeds", multiple=True, help="An account's name or URL. Repeat it for more.")
-def init(folder: Path, layers: tuple[str, ...], seeds: tuple[str, ...]) -> None:
+@click.option("--from-spiderexpress", "converted", type=FILE, help="Convert this spiderexpress config.")
+def init(folder: Path, layers: tuple[str, ...], seeds: tuple[str, ...], converted: Path | None) -> None:
     """Start a project, with a commented config.
 
     Example: layercrawl init news --layer telegram --seed tagesschau
     """
+    from layercrawl.cli.terminal import TerminalReporter
+    from layercrawl.config.spiderexpress import convert_project
     from layercrawl.config.template import create_project
 
-    written = create_project((_chosen_folder() or Path()) / folder, layers, seeds)
+    if converted and (layers or seeds):
+        raise click.UsageError("--from-spiderexpress takes its layers and seeds from that file.")
+    folder = (_chosen_folder() or Path()) / folder
+    if converted:
+        written = convert_project(converted, folder, TerminalReporter().note)
+    else:
+        written = create_project(folder, layers or ["telegram"], seeds)
     _say([f"Wrote {written}. Look it over, then run `layercrawl check` and `layercrawl hop` in its folder."])
 
 
@@ -139,18 +149,46 @@ def check(cypher: bool) -> None:
     _say(["The config is valid.", *(f"  {layer}: {counted(n, 'seed')}" for layer, n in seeds.items())], err=cypher)
 
 
+@cli.command("try")
+@click.argument("account")
+@click.option("--layer", help="Needed unless there is one layer, or ACCOUNT is a URL.")
+@click.option("--json", "as_json", is_flag=True, help="Everything, with no list shortened.")
+def try_(account: str, layer: str | None, as_json: bool) -> None:
+    """Fetch one account, and show its records beside what each rule makes of them. Nothing is stored.
+
+    Example: layercrawl try --layer telegram tagesschau
+    """
+    from layercrawl.cli.trials import print_trial
+
+    trial = _project().try_account(account, layer)
+    print_trial(trial, as_json=as_json)
+    if trial.outcome.state == "failed":
+        raise LayercrawlError(f"{trial.key} could not be fetched: {trial.outcome.reason}.")
+
+
 @cli.command()
 @click.option("--layer", "layers", multiple=True, help="Only this layer. Repeat it for more.")
-def hop(layers: tuple[str, ...]) -> None:
+@click.option("--dry-run", is_flag=True, help="Only show whom it would fetch, and the cost.")
+@click.option("--output", type=FILE, help="With --dry-run: list all candidates in this .csv or .xlsx, to code by hand.")
+@click.option("--profiles", is_flag=True, help="With --output: ask the platform for each candidate's name and bio.")
+@click.option("--include", type=FILE, help="The coded list, if it was saved under another name.")
+def hop(layers: tuple[str, ...], dry_run: bool, output: Path | None, profiles: bool, include: Path | None) -> None:
     """Select, fetch and store one hop."""
-    report = _project().hop(layers, on_hop=_summarise)
+    from layercrawl.cli.summaries import dry_run_lines
+
+    if (output and not dry_run) or (profiles and not output):
+        raise click.UsageError("--output needs --dry-run, and --profiles needs both.")
+    if dry_run:
+        _say(dry_run_lines(_project().dry_run(layers, output=output, include=include, profiles=profiles), output))
+        return
+    report = _project().hop(layers, include=include, on_hop=_summarise)
     if report.hop is None:
         _summarise(report)
     _fail_if_open(report)
 
 
 @cli.command()
-@click.option("--wait", is_flag=True, help="When a platform throttles or is down, try again every 15 minutes.")
+@click.option("--wait", is_flag=True, help="When a platform throttles, is down or has no quota left, wait and go on.")
 def run(wait: bool) -> None:
     """Hop until a stop condition holds."""
     from layercrawl.cli.summaries import run_lines
@@ -211,17 +249,18 @@ def browser(opens: bool) -> None:
 
 
 @cli.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--layer", "layers", multiple=True, help="Only ties within this layer. Repeat it for more.")
 @click.option("--level", type=click.Choice(["accounts"]), expose_value=False, help="What the nodes are.")
-def export(file: Path, layers: tuple[str, ...]) -> None:
+@click.option("--rejected", is_flag=True, help="Also what filters reject, marked as such.")
+def export(file: Path, layers: tuple[str, ...], rejected: bool) -> None:
     """Write the network as GraphML, for Gephi, R or networkx.
 
     Example: layercrawl export network.graphml --layer telegram
     """
     from layercrawl.cli.summaries import export_line
 
-    _say([export_line(_project().export(file, layers))])
+    _say([export_line(_project().export(file, layers, rejected=rejected))])
 
 
 @cli.command()

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from layercrawl.crawl.reports import STATES, HopReport, RunReport
+from layercrawl.crawl.reports import STATES, HopReport, NextHop, RunReport
 from layercrawl.export.graphml import Exported
 from layercrawl.graph.queries import Table
 from layercrawl.reporting import counted
 
 NAMES_SHOWN = 10
+KEYS_SHOWN = 30
 
 
 def totals(numbers: dict[str, int]) -> str:
@@ -22,13 +24,23 @@ def hop_lines(report: HopReport) -> Iterator[str]:
     else:
         yield f"Hop {report.hop}{' is paused' if report.is_open else ''}"
     for name, layer in report.layers.items():
-        outcomes = (f"{layer.states[state]:,} {state}" for state in STATES if layer.states[state] or state == "fetched")
+        words = dict(zip(STATES, STATES, strict=True)) | {"rejected": "rejected by their profile"}
+        outcomes = [f"{layer.states[state]:,} {word}" for state, word in words.items() if layer.states[state]]
+        outcomes = outcomes or ["0 fetched"] * (not layer.traced)
+        if layer.traced:
+            lost = layer.traced.total() - layer.traced["fetched"]
+            outcomes.append(
+                f"{counted(layer.traced['fetched'], 'linked message')} traced" + f", {lost:,} not" * bool(lost)
+            )
         yield f"  {name}: {', '.join(outcomes)} ({counted(layer.requests, 'request')})"
+        if layer.passed_on:
+            yield f"    {counted(layer.passed_on, 'account')} went to the fallback"
         yield from _named("cut short", layer.cut_short, "a.truncated")
         yield from _named("missing", layer.missing, "a.state = 'missing'")
         yield from _named("failed", layer.failed, "a.state = 'failed'")
         if name in report.paused:
-            yield f"    {counted(report.pending.get(name, 0), 'account')} pending: {report.paused[name]}"
+            what = f"{counted(report.pending[name], 'account')} pending" if name in report.pending else "paused"
+            yield f"    {what}: {report.paused[name]}"
     for name, why in report.idle.items():
         yield f"  {name}: {why}"
     if report.hop is not None:
@@ -50,11 +62,28 @@ def run_lines(report: RunReport) -> Iterator[str]:
     yield f"Stopped after hop {report.hops[-1].hop}." if report.hops else "Nothing to do."
     for layer, why in report.stopped.items():
         if upcoming := report.next_hop.get(layer):
-            time = f", in about {_duration(upcoming.seconds)}" if upcoming.seconds is not None else ""
-            why = f"the next hop would fetch {counted(upcoming.accounts, 'account')}{time}"
+            why = _outlook(upcoming)
         yield f"  {layer}: {why}"
     if report.next_hop:
         yield "No `stop` is set, so `run` fetches only seeds. Go on with `layercrawl hop`, or add `stop: {hops: 3}`."
+
+
+def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None) -> Iterator[str]:
+    for layer, each in upcoming.items():
+        yield f"{layer}: {each.idle or _outlook(each)}"
+        yield from (f"  {key}" for key in each.accounts[:KEYS_SHOWN])
+        if len(each.accounts) > KEYS_SHOWN:
+            yield f"  and {len(each.accounts) - KEYS_SHOWN:,} more{'' if output else '; --output FILE lists all'}"
+        if each.untraced:
+            yield f"  It first traces {counted(each.untraced, 'linked message')}, whose authors are not listed yet."
+    if output:
+        yield f"Wrote {output}. Put yes or no under `include` and save it; the next hop fetches those with yes."
+
+
+def _outlook(upcoming: NextHop) -> str:
+    cost = "" if upcoming.requests is None else f", with about {counted(upcoming.requests, 'request')}"
+    time = "" if upcoming.seconds is None else f", in about {_duration(upcoming.seconds)}"
+    return f"the next hop would fetch {counted(len(upcoming.accounts), 'account')}{cost}{time}"
 
 
 def _duration(seconds: float) -> str:

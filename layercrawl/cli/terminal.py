@@ -30,9 +30,9 @@ class TerminalReporter(Reporter):
             self._console.print(printable(text), style="yellow")
 
     @contextmanager
-    def progress(self, label: str, total: int | None = None) -> Iterator[Advance]:
+    def progress(self, label: str, total: int | None = None, *, is_brief: bool = False) -> Iterator[Advance]:
         if not self._console.is_terminal:
-            yield self._logger(label, total)
+            yield self._logger(label, total, is_brief)
             return
         columns: list[ProgressColumn] = [SpinnerColumn(), TextColumn("{task.description}", markup=False)]
         if total:
@@ -42,9 +42,9 @@ class TerminalReporter(Reporter):
             task = bar.add_task(label, total=total)
             yield lambda steps: bar.advance(task, steps)
 
-    def _logger(self, label: str, total: int | None) -> Advance:
+    def _logger(self, label: str, total: int | None, is_brief: bool) -> Advance:
         done, logged = 0, time.monotonic()
-        if label != "Selecting":
+        if not is_brief:
             self._console.print(f"{label} ...")
 
         def advance(steps: int) -> None:

@@ -8,22 +8,17 @@ from typing import Any
 
 from dotenv import dotenv_values
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
-from layercrawl.config.models import Config
+from layercrawl.config.models import Config, Unusable
 from layercrawl.config.source import Place, Source
-from layercrawl.errors import ConfigError, suggestion
+from layercrawl.config.values import explain, typed
+from layercrawl.connectors.tables.base import Table
+from layercrawl.connectors.tables.settings import names_tables
+from layercrawl.errors import ConfigError
 from layercrawl.tables import open_text
 
 FILE_NAME = "layercrawl.yaml"
-_PLAIN_WORDS = {
-    "missing": "this is needed.",
-    "model_type": "expected settings here, as `key: value`.",
-    "dict_type": "expected settings here, as `key: value`.",
-    "string_type": "expected a single value here.",
-    "string_too_short": "this must not be empty.",
-    "float_parsing": "expected a number, such as 0.5.",
-}
+_VARIABLE = re.compile(r"\$\{(?!node_names?\})(\w+)\}")
 
 
 def find_folder(start: Path) -> Path:
@@ -56,13 +51,6 @@ def load_config(folder: Path) -> tuple[Config, Source]:
     return config, source
 
 
-def explain(error: ErrorDetails) -> str:
-    if error["type"] == "literal_error":
-        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
-        return f'unknown value "{error["input"]}". {suggestion(str(error["input"]), choices)}'
-    return _PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace("Input", "this")
-
-
 def _variables(folder: Path) -> Mapping[str, str | None]:
     if not (folder / ".env").is_file():
         return os.environ
@@ -72,18 +60,34 @@ def _variables(folder: Path) -> Mapping[str, str | None]:
 
 def _fill_variables(value: Any, place: Place, source: Source, variables: Mapping[str, str | None]) -> Any:
     """Fill in ${NAME}, but only in connectors' and Neo4j's settings: seeds, keywords and rules are plain text."""
+    is_connector = place[:3:2] in (("layers", "connector"), ("layers", "fallback"))
     if isinstance(value, dict):
-        return {key: _fill_variables(item, (*place, key), source, variables) for key, item in value.items()}
+        try:
+            return {key: _fill_variables(item, (*place, key), source, variables) for key, item in value.items()}
+        except ConfigError as error:
+            if not (is_connector and len(place) == 3 and (kind := _connector_type(value))):
+                raise
+            return Unusable(type=kind, problem=str(error))  # a colleague without the key can still export
     if isinstance(value, list):
         return [_fill_variables(item, (*place, index), source, variables) for index, item in enumerate(value)]
-    if not isinstance(value, str) or not (place[:1] == ("neo4j",) or place[:3:2] == ("layers", "connector")):
+    if not isinstance(value, str) or not (place[:1] == ("neo4j",) or is_connector):
         return value
 
     def look_up(match: re.Match[str]) -> str:
         if filled := variables.get(match[1]):
+            if is_connector:
+                source.variables[match[1]] = filled
             return filled
         raise source.error(
             place, f"{match[1]} is not set. Add the line {match[1]}=... to .env in the project's folder."
         )
 
-    return re.sub(r"\$\{(\w+)\}", look_up, value)
+    return _VARIABLE.sub(look_up, value)
+
+
+def _connector_type(written: dict[str, Any]) -> str | None:
+    try:
+        is_table = names_tables(written) or issubclass(typed("connectors", written)[0], Table)
+    except ValueError:
+        return None
+    return "tables" if is_table else str(written["type"])

@@ -1,7 +1,8 @@
 """What `layercrawl.yaml` may say."""
 
 import re
-from typing import Annotated, Any, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -14,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from layercrawl.config.secrets import without_secrets
 from layercrawl.config.values import (
     Count,
     LayerName,
@@ -24,9 +26,10 @@ from layercrawl.config.values import (
     Whole,
     Window,
     problems_at,
+    typed,
 )
 from layercrawl.connectors.base import Connector, ConnectorSettings
-from layercrawl.errors import ConfigError, closest
+from layercrawl.connectors.tables.settings import read_connector
 from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
 from layercrawl.sampling.base import Sampler
@@ -34,23 +37,18 @@ from layercrawl.sampling.base import Sampler
 Text = Annotated[str, Field(min_length=1)]
 
 
-def _by_type(group: Any) -> BeforeValidator:
-    def read(value: Any) -> Any:
-        settings = {"type": value} if isinstance(value, str) else value
-        if not isinstance(settings, dict):
-            raise ValueError("expected a name, or settings that include `type`.")
-        if not isinstance(settings.get("type"), str):
-            near = [key for key in settings if closest(key, ["type"])]
-            raise problems_at(
-                {near[0]: f'unknown key "{near[0]}". Did you mean "type"?'} if near else {"type": "this is needed."}
-            )
-        try:
-            chosen = plugin(group, settings["type"])
-        except ConfigError as error:
-            raise (ValueError(str(error)) if isinstance(value, str) else problems_at({"type": str(error)})) from None
-        return getattr(chosen, "Settings", chosen).model_validate(settings)
+class Unusable(ConnectorSettings):
+    """A connector of which only the type is known. That is enough for all but fetching."""
 
-    return BeforeValidator(read)
+    problem: str = ""
+
+
+def _sampler(written: Any) -> Any:
+    chosen, settings = typed("samplers", written)
+    return chosen.model_validate(settings)
+
+
+AnyConnector = Annotated[SerializeAsAny[ConnectorSettings], BeforeValidator(read_connector)]
 
 
 def _language(code: str) -> str:
@@ -75,26 +73,46 @@ class Filter(Window):
 
     min_followers: Count | None = None
     max_followers: Count | None = None
+    allow: OneOrMore[Text] | None = None
+    deny: OneOrMore[Text] = []
+    account_languages: OneOrMore[Annotated[str, AfterValidator(_language)]] = []
+    language_share: float = Field(default=0.5, gt=0, le=1)
+    min_degree: Count | None = None
+    max_degree: Count | None = None
+    max_distance: Count | None = None
     languages: OneOrMore[Annotated[str, AfterValidator(_language)]] = []
     keywords: OneOrMore[Text] = []
     accounts: OneOrMore[Text] = []
     messages: OneOrMore[Text] = []
     edges: OneOrMore[Text] = []
 
+    @model_validator(mode="after")
+    def _share_has_its_languages(self) -> Self:
+        if self.language_share != 0.5 and not self.account_languages:
+            raise problems_at({"language_share": "this is the share of `account_languages`. Add those."})
+        return self
+
 
 class Layer(Strict):
-    connector: Annotated[SerializeAsAny[ConnectorSettings], _by_type("connectors")]
+    connector: AnyConnector
+    fallback: AnyConnector | None = None
+    fallback_on: OneOrMore[Literal["failed", "missing", "private"]] = ["failed", "missing"]
     platform: LayerName | None = None
     window: Window | None = None
     parser: Rules = Rules()
     filter: Filter = Filter()
-    sampler: Annotated[SerializeAsAny[Sampler], _by_type("samplers")] = Field("snowball", validate_default=True)
+    sampler: Annotated[SerializeAsAny[Sampler], BeforeValidator(_sampler)] = Field("snowball", validate_default=True)
     stop: Stop = Stop()
 
     @property
+    def sources(self) -> dict[str, ConnectorSettings]:
+        return {"connector": self.connector} | ({"fallback": self.fallback} if self.fallback else {})
+
+    @property
     def connector_type(self) -> type[Connector[Any]]:
-        chosen: type[Connector[Any]] = plugin("connectors", self.connector.type)
-        return chosen
+        """The one that knows the platform, if either source does."""
+        types: list[type[Connector[Any]]] = [plugin("connectors", source.type) for source in self.sources.values()]
+        return next((each for each in types if each.platform), types[0])
 
     def platform_of(self, name: str) -> str:
         return self.connector_type.platform or (self.platform or name).lower()
@@ -104,7 +122,14 @@ class Layer(Strict):
         own = self.connector_type.platform
         if own and self.platform not in (None, own):
             raise problems_at({"platform": f'this connector reads "{own}". Remove this key.'})
+        if self.fallback and plugin("connectors", self.fallback.type).platform not in (None, own):
+            raise problems_at({"fallback": f'this reads another platform than "{own}".'})
         return self
+
+    @classmethod
+    def from_the_record(cls, recorded: dict[str, Any]) -> Self:
+        sources = {key: Unusable(type=recorded[key]["type"]) for key in ("connector", "fallback") if key in recorded}
+        return cls.model_validate(recorded | sources)
 
 
 class Neo4j(Strict):
@@ -140,7 +165,7 @@ class Config(Strict):
     name: str | None = None
     random_seed: Whole = 0
     window: Window = Window()
-    seeds: dict[LayerName, Any] = {}  # read by config.seeds, which knows each layer's platform
+    seeds: Any = None  # read by config.seeds, which knows each layer's platform
     layers: dict[LayerName, Layer] = {}
     stop: Stop = Stop()
     neo4j: Neo4j = Neo4j()
@@ -162,6 +187,9 @@ class Config(Strict):
         own = self.layers[layer].window or Window()
         return Window.model_construct(since=own.since or self.window.since, until=own.until or self.window.until)
 
-    def for_the_record(self) -> dict[str, Any]:
+    def for_the_record(self, variables: Mapping[str, str]) -> dict[str, Any]:
         """As journalled. Seeds have an entry of their own, and where Neo4j runs is no part of a collection."""
-        return self.model_dump(mode="json", by_alias=True, exclude={"seeds", "neo4j"}, exclude_none=True)
+        record = self.model_dump(mode="json", by_alias=True, exclude={"seeds", "neo4j"}, exclude_none=True)
+        for name, layer in self.layers.items():
+            record["layers"][name] |= {key: without_secrets(each, variables) for key, each in layer.sources.items()}
+        return record

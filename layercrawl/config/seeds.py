@@ -1,161 +1,112 @@
-"""Reads seeds, from the config or from files, into keys."""
+"""Reads seeds, and other lists of accounts, from the config or from the files that it names."""
 
 import re
-import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from layercrawl import tables
+from layercrawl.config.account_tables import ACCOUNT_COLUMNS, ACTOR_COLUMNS, AccountTable
+from layercrawl.config.accounts import actor_key, actor_name, misspelt_layer, read_account
 from layercrawl.config.models import Config
 from layercrawl.config.source import Place, Source
-from layercrawl.errors import ConfigError, closest
-from layercrawl.naming import LONGEST_ID, Naming, make_key
-from layercrawl.platforms.urls import PLATFORMS, destination
+from layercrawl.errors import ConfigError
+from layercrawl.naming import LAYER_NAME, Naming, layer_of
+from layercrawl.reporting import counted
 
-ACCOUNT_COLUMNS = ("handle", "username", "user_name", "account", "channel", "seed", "url", "link", "id")
-ACTOR_COLUMNS = ("actor", "name")
-_FILE_NAME = re.compile(r"(?!\w+://).*\.(csv|tsv|txt|gz|xlsx?|json)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?!\w+://).*\.(csv|tsv|txt|gz|xls|xls[xm](#.+)?|ods|json)", re.IGNORECASE)
 
 
 class Seed(NamedTuple):
     key: str
     actor: str | None = None
-    is_message: bool = False  # a message whose URL hides its author
+    is_message: bool = False  # a message whose URL hides its author, and which stands for that author
+    actor_id: str | None = None
+    columns: dict[str, Any] = {}
 
-
-class _Written(NamedTuple):
-    text: str
-    actor: str | None
-    describe: Callable[[str], str]
-
-
-def misspelt_layer(name: str, defined: list[str]) -> str | None:
-    """Says so if `name` is neither a layer nor a platform, but very like a layer."""
-    if name in defined or name in PLATFORMS:
-        return None
-    close = closest(name, [*defined, *PLATFORMS], likeness=0.8)
-    return f'unknown layer "{name}". Did you mean "{close}"?' if close else None
+    @property
+    def actor_key(self) -> str | None:
+        return actor_key(self.actor, self.actor_id) if self.actor or self.actor_id else None
 
 
 def read_seeds(config: Config, source: Source, naming: Naming, warn: Callable[[str], None]) -> list[Seed]:
-    seeds: dict[Seed, None] = {}
-    for name, listed in config.seeds.items():
-        place: Place = ("seeds", name)
-        layer = naming.layer_for(name)
-        if layer not in config.layers:
-            if problem := misspelt_layer(name, list(config.layers)):
-                raise source.error(place, problem)
-            warn(source.describe(place, "no such layer is defined, so these seeds are stored but not fetched."))
-        entries = list(_as_written(listed, place, source))
-        if not entries and isinstance(listed, str):
-            raise source.error(place, f"{listed} holds no seeds.")
-        for written in entries:
-            try:
-                seed = _read_seed(written, layer, config, naming)
-            except ValueError as error:
-                raise ConfigError(written.describe(f'"{written.text[:200]}" {error}')) from None
-            if seed.is_message:
-                warn(written.describe(f'"{written.text}" does not name its author. The message is stored, unfetched.'))
-            seeds[seed] = None
-    return list(seeds)
-
-
-def _read_seed(written: _Written, layer: str, config: Config, naming: Naming) -> Seed:
-    # Names copied from a chat often bring direction marks and zero-width spaces with them.
-    text = re.sub("[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]", "", written.text).strip()
-    actor = " ".join(unicodedata.normalize("NFC", written.actor or "").split()) or None
-    if not text:
-        raise ValueError("is empty. Give an account, or remove the entry.")
-    if len(text) > LONGEST_ID and "/" not in text:
-        raise ValueError(f"is longer than {LONGEST_ID} characters.")
-    link = destination(text)
-    if link.platform and layer not in config.layers and not naming.platform(layer):
-        layer = naming.layer_for(link.platform)  # listed under a name of the user's own, such as x for twitter
-    platform = naming.platform(layer)
-    if platform and ("/" in text or link.account):
-        if link.platform not in (None, platform.name):
-            raise ValueError(f"is on {link.platform}, not {platform.name}. List it under that layer.")
-        if link.account:
-            return Seed(make_key(layer, link.account), actor)
-        if link.message:
-            return Seed(naming.message(layer, None, link.message).key, actor, is_message=True)
-        if link.platform:
-            what = {"invite": "is an invitation to a private chat", "shortlink": "is a short link"}
-            raise ValueError(f"{what.get(link.kind, 'names no account')}. Give the account's public name or address.")
-    if layer in config.layers:
-        text = config.layers[layer].connector_type.seed_id(text)
-    return Seed(naming.account(layer, text), actor)
-
-
-def _as_written(listed: Any, place: Place, source: Source) -> Iterator[_Written]:
-    if isinstance(listed, str) and _FILE_NAME.fullmatch(listed):
-        path = source.path.parent / listed.replace("\\", "/")
-        if not path.is_file():
-            raise source.error(place, f"there is no file {path}.")
-        yield from _from_file(path, str(place[1]))
-    elif listed is not None:
-        yield from _from_config(listed, None, place, source)
-
-
-def _from_config(item: Any, actor: str | None, place: Place, source: Source) -> Iterator[_Written]:
-    if isinstance(item, list):
-        for index, each in enumerate(item):
-            yield from _from_config(each, actor, (*place, index), source)
-    elif not isinstance(item, dict):
-        if item and _FILE_NAME.fullmatch(item) and (source.path.parent / item).is_file():
-            yield from _from_file(source.path.parent / item, str(place[1]))
-        else:
-            yield _Written(item or "", actor, lambda text: source.describe(place, text))
-    elif actor is None and not set(item) & {*ACCOUNT_COLUMNS, *ACTOR_COLUMNS, "file", "path"}:
-        for name, accounts in item.items():
-            yield from _from_config(accounts, name, (*place, name), source)
-    else:
-        raise source.error(place, "write a seed as an account, or as `'Name of the actor': account`.")
-
-
-def _from_file(path: Path, layer: str) -> Iterator[_Written]:
-    if path.suffix.lower() in (".xlsx", ".xls", ".json"):
-        raise ConfigError(f'{path}: seed files are plain text. Save this one as "CSV UTF-8".')
-    wanted = (tables.column_name(layer), *ACCOUNT_COLUMNS, *(f"{name}s" for name in ACCOUNT_COLUMNS))
-    layout = _layout(path, wanted)
-    holders = [layout.columns.index(name) for name in wanted if name in layout.columns] or [0]
-    actors = [
-        layout.columns.index(name) for name in ACTOR_COLUMNS if name in layout.columns and len(layout.columns) > 1
-    ]
-    for line, cells in tables.read_rows(path, layout):
-
-        def describe(text: str, line: int = line) -> str:
-            return f"{path}:{line}: {text}"
-
-        # In a table with a column per platform, a blank cell means that the actor has no account there.
-        if cells[holders[0]] or layout.columns[holders[0]] != wanted[0]:
-            text = next(
-                (cells[at] for at in holders if cells[at] and (at == holders[0] or layout.columns[at] != "id")), ""
+    reader, seeds = AccountLists(config, source, naming, warn), list[Seed]()
+    if not isinstance(config.seeds, dict):
+        if not all(_FILE_NAME.fullmatch(str(each)) for each in _as_list(config.seeds)):
+            raise source.error(
+                ("seeds",), "list seeds by layer, as in `telegram: [tagesschau]`, or name a table's file."
             )
-            yield _Written(text, cells[actors[0]] if actors else None, describe)
+        seeds += [seed for file in _as_list(config.seeds) for seed in reader.read(file, None, ("seeds",))]
+    for name, listed in config.seeds.items() if isinstance(config.seeds, dict) else ():
+        if not re.fullmatch(LAYER_NAME, name):
+            raise source.error(("seeds", name), f'"{name}" cannot name a layer. Use letters, digits, "_" and "-".')
+        if problem := misspelt_layer(name, list(config.layers)):
+            raise source.error(("seeds", name), problem)
+        seeds += reader.read(listed, naming.layer_for(name), ("seeds", name))
+    for layer in dict.fromkeys(layer_of(seed.key) for seed in seeds):
+        if layer not in config.layers:
+            warn(
+                source.describe(
+                    ("seeds", layer), "no such layer is defined, so these seeds are stored but not fetched."
+                )
+            )
+    return list({repr(seed): seed for seed in _with_known_ids(seeds)}.values())
 
 
-def _layout(path: Path, wanted: tuple[str, ...]) -> tables.Layout:
-    lines = tables.head(path)
-    filled = [line.strip() for line in lines if line.strip(" \t,;") and not line.startswith("#")]
-    uncommented = ["" if line.startswith("#") else line for line in lines]
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
-    def is_header(columns: list[str]) -> bool:
-        return bool(set(columns) & set(wanted)) or columns == ["name"]
 
-    layout = tables.find_header(uncommented, is_header)
-    if layout:
-        # In a plain list, a line that reads `telegram` or `link` is an account like the others.
-        above = [line for line in uncommented[: layout.header_line - 1] if line.strip(" \t,;")]
-        named_like_layer = layout.columns == [wanted[0]] and path.suffix.lower() == ".txt"
-        if len(layout.columns) > 1 or not (named_like_layer or any(" " not in line.strip() for line in above)):
-            return layout
-    marked = [line.startswith("@") or "/" in line for line in filled]
-    has_unknown_header = len(marked) > 2 and all(marked[1:]) and not marked[0] and path.suffix.lower() != ".txt"
-    if has_unknown_header or any(re.search("[\t,;]", line.strip("\t,;")) for line in filled):
-        raise ConfigError(
-            f"{path}: no header says which column holds the accounts. "
-            'Name it "handle" or "url"; a column "name" gives each account\'s actor.'
-        )
-    return tables.Layout(";" if any(line.endswith(";") for line in filled) else ",", ["handle"], 0)
+def _with_known_ids(seeds: list[Seed]) -> Iterator[Seed]:
+    """A name without an id is the table's actor of that name, if there is just one."""
+    ids = defaultdict(set)
+    for seed in seeds:
+        if seed.actor and seed.actor_id:
+            ids[seed.actor.casefold()].add(seed.actor_id)
+    for seed in seeds:
+        known = ids[seed.actor.casefold()] if seed.actor and not seed.actor_id else ()
+        yield seed._replace(actor_id=min(known)) if len(known) == 1 else seed
+
+
+@dataclass(frozen=True)
+class AccountLists:
+    config: Config
+    source: Source
+    naming: Naming
+    warn: Callable[[str], None]
+
+    def read(self, item: Any, layer: str | None, place: Place, actor: str | None = None) -> Iterator[Seed]:
+        if isinstance(item, list):
+            for index, each in enumerate(item):
+                yield from self.read(each, layer, (*place, index), actor)
+        elif isinstance(item, dict):
+            if actor is not None or set(item) & {*ACCOUNT_COLUMNS, *ACTOR_COLUMNS, "file", "path"}:
+                raise self.source.error(place, "write a seed as an account, or as `'Name of the actor': account`.")
+            for name, accounts in item.items():
+                yield from self.read(accounts or "", layer, (*place, name), name)
+        elif item and actor is None and _FILE_NAME.fullmatch(item):
+            yield from self._from_file(item, layer, place)
+        elif item is not None or isinstance(place[-1], int):
+            try:
+                key, is_message = read_account(item or "", layer, self.config, self.naming)
+            except ValueError as error:
+                raise self.source.error(place, f'"{(item or "")[:200]}" {error}') from None
+            yield Seed(key, actor_name(actor), is_message)
+
+    def _from_file(self, name: str, layer: str | None, place: Place) -> Iterator[Seed]:
+        path = self.source.path.parent / name.replace("\\", "/")
+        try:
+            tables.existing_file(path)
+        except ConfigError as error:
+            raise self.source.error(place, str(error)) from None
+        if path.suffix.lower() == ".json":
+            raise ConfigError(f'{path}: a list of accounts is plain text or a table. Save this one as "CSV UTF-8".')
+        rows = AccountTable(path, layer, self.config, self.naming, self.warn).rows()
+        if not any(row.accounts for row in rows) and place[0] == "seeds":
+            raise self.source.error(place, f"{name} holds no seeds.")
+        if empty := [str(row.line) for row in rows if not row.accounts]:
+            lines = f"{', '.join(empty[:10])}{', ...' * (len(empty) > 10)}"
+            self.warn(f"{name}: no account{f' on {layer}' if layer else ''} in {counted(len(empty), 'row')}: {lines}.")
+        for row in rows:
+            yield from (Seed(key, row.actor, is_message, row.actor_id, row.columns) for key, is_message in row.accounts)

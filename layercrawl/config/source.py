@@ -18,6 +18,7 @@ class Source:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.variables: dict[str, str] = {}  # what each ${NAME} in a connector stood for
         self._lines: dict[Place, int] = {}
         self._values = 0
         with open_text(path) as file:

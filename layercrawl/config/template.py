@@ -19,6 +19,11 @@ _CONNECTORS = {
       # max_messages: 200     # the newest of each channel; no limit if the window has a `since`
       # requests_per_second: 1
 """,
+    "youtube": """\
+      type: youtube           # with no key: only the 15 newest videos, and only of channels given as UC...
+      # api_key: ${YOUTUBE_API_KEY}   # and the line YOUTUBE_API_KEY=... in a file called .env
+      # max_messages: 200     # the newest videos of each channel; no limit if the window has a `since`
+""",
     "edgelist": """\
       type: edgelist
       path: edges.csv         # columns: source, target; optional weight, kind, target_layer
@@ -66,7 +71,7 @@ def create_project(folder: Path, layers: Sequence[str], seeds: Sequence[str]) ->
         by_layer.setdefault(destination(seed).platform or layers[0], []).append(seed)
     text = _FILE.format(
         name=_quoted(folder.resolve().name),
-        random_seed=secrets.randbelow(900_000) + 100_000,
+        random_seed=fresh_random_seed(),
         seeds="".join(
             f"  {_key(layer)}:\n" + ("".join(f"    - {_quoted(seed)}\n" for seed in listed) or "    # - an_account\n")
             for layer, listed in by_layer.items()
@@ -76,6 +81,14 @@ def create_project(folder: Path, layers: Sequence[str], seeds: Sequence[str]) ->
             for layer in layers
         ),
     )
+    return write_checked_project(folder, text)
+
+
+def fresh_random_seed() -> int:
+    return secrets.randbelow(900_000) + 100_000
+
+
+def write_checked_project(folder: Path, text: str) -> Path:
     with tempfile.TemporaryDirectory() as trial:  # wrong arguments leave no project behind
         config, source = load_config(write_project(Path(trial), text).parent)
         source.path = folder / FILE_NAME  # where seed files are looked for

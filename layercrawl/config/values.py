@@ -1,26 +1,61 @@
 """The kinds of value that settings take. YAML's scalars arrive as text, and each setting reads its own."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from layercrawl.errors import suggestion
+from layercrawl.errors import ConfigError, closest, suggestion
 from layercrawl.naming import LAYER_NAME
+from layercrawl.plugins import plugin
 
 T = TypeVar("T")
 
 
+_PLAIN_WORDS = {
+    "missing": "this is needed.",
+    "model_type": "expected settings here, as `key: value`.",
+    "dict_type": "expected settings here, as `key: value`.",
+    "string_type": "expected a single value here.",
+    "string_too_short": "this must not be empty.",
+    "float_parsing": "expected a number, such as 0.5.",
+}
+
+
+def explain(error: ErrorDetails) -> str:
+    if error["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+        return f'unknown value "{error["input"]}". {suggestion(str(error["input"]), choices)}'
+    return _PLAIN_WORDS.get(error["type"]) or error["msg"].removeprefix("Value error, ").replace("Input", "this")
+
+
+def problem(place: tuple[str | int, ...], cause: str | ErrorDetails) -> InitErrorDetails:
+    text = cause if isinstance(cause, str) else explain(cause)
+    return InitErrorDetails(type=PydanticCustomError("setting", "{text}", {"text": text}), loc=place, input=None)
+
+
 def problems_at(problems: dict[str, str]) -> ValidationError:
     """An error for a model's validator to raise, which points at some of its keys."""
-    details = [
-        InitErrorDetails(type=PydanticCustomError("setting", "{text}", {"text": text}), loc=(key,), input=None)
-        for key, text in problems.items()
-    ]
-    return ValidationError.from_exception_data("settings", details)
+    return ValidationError.from_exception_data("settings", [problem((key,), text) for key, text in problems.items()])
+
+
+def typed(group: Literal["connectors", "samplers"], written: Any) -> tuple[Any, dict[str, Any]]:
+    """The plug-in that a bare name or a `type` chooses, and its settings."""
+    settings = {"type": written} if isinstance(written, str) else written
+    if not isinstance(settings, dict):
+        raise ValueError("expected a name, or settings that include `type`.")
+    if not isinstance(settings.get("type"), str):
+        near = [key for key in settings if key != "type" and closest(key, ["type"])]
+        raise problems_at(
+            {near[0]: f'unknown key "{near[0]}". Did you mean "type"?'} if near else {"type": "this is needed."}
+        )
+    try:
+        return plugin(group, settings["type"]), settings
+    except ConfigError as error:
+        raise (ValueError(str(error)) if isinstance(written, str) else problems_at({"type": str(error)})) from None
 
 
 class Strict(BaseModel):
@@ -33,10 +68,22 @@ class Strict(BaseModel):
     def _refuse_unknown_keys(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        known = [field.alias or name for name, field in cls.model_fields.items()]
+        known = cls.known_keys()
         if unknown := [key for key in data if key not in known]:
             raise problems_at({key: f'unknown key "{key}". {suggestion(key, known)}' for key in unknown})
         return {key: value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def known_keys(cls) -> set[str]:
+        return {field.alias or name for name, field in cls.model_fields.items()}
+
+    def require_only(self, needed: Set[str], optional: Set[str], *, by: str) -> None:
+        """For settings whose `type` decides which of the others make sense."""
+        given = self.model_fields_set - {"type"}
+        problems = dict.fromkeys(sorted(needed - given), f"{by} needs this.")
+        problems |= {name.rstrip("_"): f"{by} does not use this." for name in sorted(given - needed - optional)}
+        if problems:
+            raise problems_at(problems)
 
 
 def _whole_number(value: Any) -> Any:
@@ -104,3 +151,6 @@ class Window(Strict):
         if self.since and self.until and self.since > self.until:
             raise problems_at({"until": "this is earlier than `since`."})
         return self
+
+    def admits(self, moment: datetime | None) -> bool:
+        return moment is None or (self.since or moment) <= moment <= (self.until or moment)

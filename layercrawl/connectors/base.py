@@ -1,7 +1,7 @@
 """The seam between a crawl and a source of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,6 +13,7 @@ import msgspec
 from pydantic import Field, field_validator
 
 from layercrawl.config.values import Count, Seconds, Size, Strict, Window
+from layercrawl.connectors.quota import Quota
 from layercrawl.naming import Naming
 from layercrawl.reporting import Reporter
 
@@ -20,26 +21,35 @@ if TYPE_CHECKING:
     from layercrawl.connectors.http import HttpClient
 
 Direction = Literal["out", "in", "both"]
+TRACE = "trace"  # the part that finds messages' authors; such a task's `accounts` are ids of messages
+PEERS = 4  # the most accounts that a session offers as witnesses
 
 
 class Paused(Exception):
     """The layer cannot go on for now. Its unfinished accounts stay pending, and nothing is concluded about them."""
 
-
-class Task(msgspec.Struct, frozen=True):
-    accounts: list[str]  # ids, without the layer
-    part: str  # such as "messages" or "out"
-    cursor: Any = None  # whatever the connector needs to go on, as JSON
+    def __init__(self, reason: str, until: datetime | None = None) -> None:
+        super().__init__(reason)
+        self.until = until
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
-    """How reading one account ended."""
+    """How reading one account ended. Only the crawl gives "rejected", to an account that it stops after its profile."""
 
-    state: Literal["fetched", "missing", "private", "failed"]
+    state: Literal["fetched", "missing", "private", "failed", "rejected"]
     reason: str | None = None
     truncated: bool = False
     covered_from: datetime | None = None
     covered_until: datetime | None = None
+
+
+class Task(msgspec.Struct, frozen=True, omit_defaults=True):
+    accounts: list[str]  # ids, without the layer. After a profile, the crawl may take some out
+    part: str  # such as "messages" or "out"
+    cursor: Any = None  # whatever the connector needs to go on, as JSON
+    # The crawl's own:
+    on_fallback: bool = False
+    passed_on: dict[str, Outcome] = {}  # the accounts that the fallback has yet to finish, and why it got them
 
 
 class Page(msgspec.Struct, frozen=True):
@@ -52,6 +62,11 @@ class Page(msgspec.Struct, frozen=True):
     url: str | None = None
     status: int | None = None
     scope: Any = None  # what `decode` needs beside the body, as JSON
+    is_profile: bool = False  # whether filters can judge its accounts by it, before any more is fetched
+    # The crawl's own:
+    connector: str = ""
+    source: str = ""
+    passed_on: dict[str, Outcome] = {}  # the accounts that it sends to the fallback
 
 
 @dataclass(frozen=True)
@@ -59,12 +74,19 @@ class Record:
     """What a page says about one account, for the parser rules. Repeated edges within one record add up."""
 
     account: str
-    data: dict[str, Any]
+    data: Any
 
 
 class Meter(Protocol):
-    def spend(self) -> None:
-        """Count one request, or raise Paused if the budget does not allow it."""
+    def spend(self, quota: Quota | None = None) -> None:
+        """Count one request, or raise Paused if the budget or the quota does not allow it."""
+
+
+class Unmetered:
+    """For requests that belong to no hop."""
+
+    def spend(self, quota: Quota | None = None) -> None:
+        pass
 
 
 @dataclass(frozen=True)
@@ -86,6 +108,12 @@ class Context:
     window: Window
     direction: Direction | None  # the sampler's, if it names one
     reporter: Reporter
+    variables: Mapping[str, str]  # what each ${NAME} in the config stood for
+    can_fall_back: bool  # whether a second source takes the accounts that this one fails on
+    is_trial: bool = False  # a page or two will do, and any reply is to be shown
+
+    def path(self, written: str) -> Path:
+        return self.folder / Path(written.replace("\\", "/")).expanduser()
 
 
 class ConnectorSettings(Strict):
@@ -93,11 +121,14 @@ class ConnectorSettings(Strict):
 
 
 class HttpSettings(ConnectorSettings):
-    base_url: str
     requests_per_second: float = Field(1, gt=0)
     concurrency: Size = 1
     retries: Count = 4
     timeout: Seconds = 30
+
+
+class PlatformSettings(HttpSettings):
+    base_url: str
 
     @field_validator("base_url")
     @classmethod
@@ -114,9 +145,11 @@ SettingsT = TypeVar("SettingsT", bound=ConnectorSettings)
 
 class Connector(ABC, Generic[SettingsT]):
     Settings: ClassVar[type[ConnectorSettings]]
-    rules: ClassVar[Path]  # its parser rules, in the users' rule language
+    rules: ClassVar[Path | None] = None  # its parser rules, in the users' rule language
     platform: ClassVar[str | None] = None
-    accounts_per_task: ClassVar[int] = 1
+    joins_pages: ClassVar[bool] = False  # whether rules see one record for each account, made of all its pages' records
+    accounts_per_task = 1
+    messages_per_trace = 0  # how many messages' authors one TRACE task finds; 0 if it cannot
 
     def __init__(self, settings: SettingsT, context: Context) -> None:
         self.settings = settings
@@ -130,6 +163,15 @@ class Connector(ABC, Generic[SettingsT]):
     @property
     def concurrency(self) -> int:
         return self.settings.concurrency if isinstance(self.settings, HttpSettings) else 1
+
+    @property
+    def requests_per_second(self) -> float | None:
+        return self.settings.requests_per_second if isinstance(self.settings, HttpSettings) else None
+
+    @property
+    def label(self) -> str:
+        """What its accounts record as their `source`."""
+        return self.settings.type
 
     def prepare(self) -> None:
         """Find all that is wrong with the settings, and raise ConfigError, before any layer makes a request."""

@@ -45,7 +45,7 @@ class EdgeListConnector(Connector[EdgeListSettings]):
     accounts_per_task = 1000
 
     def prepare(self) -> None:
-        path = self.context.folder / Path(self.settings.path.replace("\\", "/")).expanduser()
+        path = self.context.path(self.settings.path)
         self._index_file = build_index(path, self.settings.columns, _SIDES[self.first_part], self.context)
 
     @asynccontextmanager

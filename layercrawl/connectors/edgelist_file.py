@@ -114,6 +114,8 @@ def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], s
             if len(source) > LONGEST_ID or len(target) > LONGEST_ID:
                 raise ValueError(f"this row has an id of more than {LONGEST_ID} characters.")
             if source != "source" or target != "target":  # files joined end to end repeat their header
+                if "E+" in source or "E+" in target:
+                    source, target = (tables.whole_id(end, path, line) for end in (source, target))
                 yield source, target, plain or details(*[cells[at] for at in rest])
         except ValueError as error:
             raise ConfigError(f"{path}:{line}: {error}") from None

@@ -4,19 +4,17 @@ import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import cache
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
 from msgspec import json
 
-from layercrawl.config.seeds import misspelt_layer
+from layercrawl.config.accounts import misspelt_layer
 from layercrawl.connectors.base import Context
 from layercrawl.connectors.edgelist_file import KNOWN_COLUMNS, Details, Row, find_layout, read_edges
+from layercrawl.connectors.index import indexed
 from layercrawl.errors import ConfigError
 from layercrawl.naming import LAYER_NAME
 
@@ -43,22 +41,8 @@ class EdgeIndex:
 
 
 def build_index(path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context) -> Path:
-    if not path.is_file():
-        raise ConfigError(f"there is no file {path}.")
-    stat = path.stat()
-    version = repr((INDEX_VERSION, str(path), stat.st_size, stat.st_mtime_ns, columns, sides, context.naming.platforms))
-    folder = context.scratch / "edgelists" / context.layer
-    index = folder / f"{sha256(version.encode()).hexdigest()[:16]}.sqlite"
-    folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock"):
-        if not index.exists():
-            partial = folder / "partial"
-            for stale in (partial, *folder.glob("*.sqlite")):
-                stale.unlink(missing_ok=True)
-            with context.reporter.progress(f"Indexing {path.name}"), closing(sqlite3.connect(partial)) as db:
-                _fill(db, path, columns, sides, context)
-            partial.replace(index)
-    return index
+    version = (INDEX_VERSION, columns, sides)
+    return indexed(path, version, context, lambda db: _fill(db, path, columns, sides, context))
 
 
 def _fill(
@@ -70,7 +54,6 @@ def _fill(
             f"{path.name}: only parser rules can use the columns {', '.join(unused)}. "
             f"An edge is made from {', '.join(KNOWN_COLUMNS)}."
         )
-    db.execute("PRAGMA journal_mode = OFF")
     db.execute("CREATE TABLE accounts (id TEXT PRIMARY KEY) WITHOUT ROWID")
     db.execute("CREATE TABLE lists (account TEXT, side TEXT, bundle BLOB)")
     edges = read_edges(path, layout, _layer_names(path, context))
@@ -79,7 +62,6 @@ def _fill(
     if db.execute("SELECT 1 FROM accounts").fetchone() is None:
         raise ConfigError(f"{path}: this file holds no edges.")
     db.execute("CREATE INDEX lists_by_account ON lists (account, side)")
-    db.commit()
 
 
 def _add(db: sqlite3.Connection, rows: list[Row], sides: Sequence[Side]) -> None:

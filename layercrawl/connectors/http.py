@@ -3,42 +3,33 @@
 import asyncio
 import ssl
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 import truststore
-from aiolimiter import AsyncLimiter
 from tenacity import AsyncRetrying, retry_if_result, stop_after_attempt, wait_exponential
+from yarl import URL
 
 from layercrawl.connectors.base import HttpSettings, Meter, Paused
+from layercrawl.connectors.exchange import Reply, Request
+from layercrawl.connectors.pace import Departure, Pace
 
 LARGEST_BODY = 20 * 2**20  # after decompression
 LONGEST_WAIT = 900
 
-
-@dataclass(frozen=True)
-class Reply:
-    url: str
-    status: int | None = None
-    body: bytes = b""  # as far as it arrived
-    fault: str | None = None  # why it is not whole
-
-    @property
-    def trouble(self) -> str | None:
-        """What went wrong in a way that another try may mend."""
-        busy = self.status and (self.status in (408, 429) or self.status >= 500)
-        return f"HTTP {self.status}" if busy else self.fault
+Review = Callable[[Reply], Reply]  # adds the `fault` or the `is_throttled` that only the caller can see
 
 
 @dataclass
 class _Host:
-    pace: AsyncLimiter
+    pace: Pace
     slots: asyncio.Semaphore
     proxy: str | None
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -46,28 +37,31 @@ class _Host:
 
 
 class HttpClient:
-    """Follows no redirect and keeps no cookie. Layers on one host share the pace of the first to use it."""
+    """Follows no redirect and keeps no cookie. All who use one host share the slowest of their paces."""
 
     def __init__(self) -> None:
         self._hosts: dict[str, _Host] = {}
+        trace = aiohttp.TraceConfig()
+        trace.on_request_headers_sent.append(_note_departure)
         # The system's certificates: Python on macOS has none of its own, and universities add theirs.
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": f"layercrawl/{version('layercrawl')} (academic research crawler)"},
+            trace_configs=[trace],
         )
 
     async def close(self) -> None:
         await self._session.close()
 
-    async def get(
+    async def send(
         self,
-        url: str,
+        request: Request,
         settings: HttpSettings,
         meter: Meter,
         *,
         retry: bool = True,
-        is_whole: Callable[[bytes], bool] = lambda _: True,
+        review: Review | None = None,
     ) -> Reply:
         """The first sound reply, or else the last one."""
         retrying = AsyncRetrying(
@@ -76,58 +70,78 @@ class HttpClient:
             wait=wait_exponential(multiplier=min(1, max(0.05, 1 / settings.requests_per_second)), max=60),
             retry_error_callback=lambda state: state.outcome and state.outcome.result(),
         )
-        return await retrying(self._attempt, url, settings, meter, is_whole)
+        return await retrying(self._attempt, request, settings, meter, review)
 
-    async def _attempt(
-        self, url: str, settings: HttpSettings, meter: Meter, is_whole: Callable[[bytes], bool]
-    ) -> Reply:
-        host = self._host(url, settings)
+    async def _attempt(self, request: Request, settings: HttpSettings, meter: Meter, review: Review | None) -> Reply:
+        host = self._host(request.url, settings)
         async with host.slots:
-            await self._wait_for_turn(host, url)
-            meter.spend()
-            status, body, fault = None, bytearray(), None
-            timeout = aiohttp.ClientTimeout(total=settings.timeout)
-            try:
-                async with self._session.get(url, allow_redirects=False, timeout=timeout, proxy=host.proxy) as response:
-                    status = response.status
-                    if status == 429 or status >= 500:
-                        # Without a Retry-After, a 429 still holds back the other requests to this host for a moment.
-                        wait = _retry_after(response.headers.get("Retry-After")) or float(status == 429)
-                        host.quiet_until = max(host.quiet_until, time.monotonic() + wait)
-                    async for chunk in response.content.iter_any():
-                        body += chunk
-                        if len(body) > LARGEST_BODY:
-                            return Reply(url, status, b"", f"the reply is larger than {LARGEST_BODY // 2**20} MB")
-            except TimeoutError:
-                fault = f"no whole reply within {settings.timeout:g} s"
-            except aiohttp.ClientError as error:
-                fault = "the reply was cut off" if status else f"no connection ({type(error).__name__})"
-        if status == 200 and not fault and not is_whole(bytes(body)):
-            fault = "the reply was cut off"
-        return Reply(url, status, bytes(body), fault)
+            departure = await self._wait_for_turn(host, request.url)
+            meter.spend(request.quota)
+            reply = await self._exchange(request, settings.timeout, host.proxy, departure)
+            reply = replace(reply, is_throttled=True) if reply.status == 429 else reply
+            reply = review(reply) if review and not reply.fault else reply
+            if reply.is_throttled or (reply.status or 0) >= 500:
+                # Without a Retry-After, throttling still holds back the other requests to this host for a moment.
+                wait = _retry_after(reply.headers.get("Retry-After")) or float(reply.is_throttled)
+                host.quiet_until = max(host.quiet_until, time.monotonic() + wait)
+        return reply
 
-    async def _wait_for_turn(self, host: _Host, url: str) -> None:
+    async def _exchange(self, request: Request, timeout: float, proxy: str | None, departure: Departure) -> Reply:
+        status, body, fault, next_link = None, bytearray(), None, None
+        headers: Mapping[str, str] = {}
+        try:
+            async with self._session.request(
+                request.method,
+                URL(request.url, encoded=True),
+                headers=request.headers,
+                data=request.body,
+                allow_redirects=False,
+                timeout=aiohttp.ClientTimeout(total=timeout),
+                proxy=proxy,
+                trace_request_ctx={"departure": departure},
+            ) as response:
+                status, headers = response.status, response.headers
+                next_link = _next_link(response)
+                async for chunk in response.content.iter_any():
+                    body += chunk
+                    if len(body) > LARGEST_BODY:
+                        return Reply(request.url, status, b"", f"the reply is larger than {LARGEST_BODY // 2**20} MB")
+        except TimeoutError:
+            fault = f"no whole reply within {timeout:g} s"
+        except aiohttp.ClientError as error:
+            fault = "the reply was cut off" if status else f"no connection ({type(error).__name__})"
+        return Reply(request.url, status, bytes(body), fault, headers, next_link)
+
+    async def _wait_for_turn(self, host: _Host, url: str) -> Departure:
         async with host.turn:
-            while True:
-                wait = host.quiet_until - time.monotonic()
-                if wait > LONGEST_WAIT:
-                    raise Paused(f"{urlsplit(url).hostname} asks for a pause of {wait / 60:,.0f} minutes")
-                if wait > 0:
-                    await asyncio.sleep(wait)
-                await host.pace.acquire()
-                if host.quiet_until <= time.monotonic():
-                    return
+            while (wait := max(host.quiet_until, host.pace.next_turn()) - time.monotonic()) > 0:
+                if host.quiet_until - time.monotonic() > LONGEST_WAIT:
+                    until = datetime.now(UTC) + timedelta(seconds=min(wait, 10**7))
+                    raise Paused(f"{urlsplit(url).hostname} asks for a pause of {wait / 60:,.0f} minutes", until)
+                await asyncio.sleep(wait)
+            return host.pace.take_turn()
 
     def _host(self, url: str, settings: HttpSettings) -> _Host:
         parts = urlsplit(url)
         if parts.netloc not in self._hosts:
             direct = parts.hostname in ("127.0.0.1", "localhost", "::1") or proxy_bypass(parts.netloc)
             self._hosts[parts.netloc] = _Host(
-                AsyncLimiter(1, 1 / settings.requests_per_second),
+                Pace(settings.requests_per_second),
                 asyncio.Semaphore(settings.concurrency),
                 None if direct else getproxies().get(parts.scheme),
             )
-        return self._hosts[parts.netloc]
+        host = self._hosts[parts.netloc]
+        host.pace.rate = min(host.pace.rate, settings.requests_per_second)
+        return host
+
+
+async def _note_departure(_session: object, context: Any, _parameters: object) -> None:
+    context.trace_request_ctx["departure"].at = time.monotonic()
+
+
+def _next_link(response: aiohttp.ClientResponse) -> str | None:
+    links = response.links.values() if "Link" in response.headers else ()
+    return next((str(link["url"]) for link in links if "next" in str(link.get("rel")).lower().split()), None)
 
 
 def _retry_after(header: str | None) -> float | None:

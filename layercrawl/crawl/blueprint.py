@@ -2,24 +2,32 @@
 
 import json
 from collections import Counter
-from functools import cache
+from collections.abc import Callable
+from functools import cache, cached_property
 from hashlib import sha256
 from typing import Any
 
 from layercrawl.archive.journal import Journal
 from layercrawl.archive.ledger import Ledger
+from layercrawl.config.annotations import Annotations, gather
+from layercrawl.config.columns import INCLUDE
 from layercrawl.config.models import Config, Filter, Layer
+from layercrawl.config.seeds import AccountLists, Seed, read_seeds
 from layercrawl.config.source import Source
+from layercrawl.errors import ConfigError
+from layercrawl.graph.filters import Criteria
 from layercrawl.naming import Naming
+from layercrawl.parsing.fields import ALSO_FILLS
 from layercrawl.parsing.language import known_languages
 from layercrawl.parsing.parser import Parser
-from layercrawl.parsing.rules import Rules
+from layercrawl.parsing.rules import KEPT_BY_LAYERCRAWL, Rules
 from layercrawl.plugins import plugin
 
 
 @cache
 def built_in_rules(connector: str) -> Rules:
-    return Rules.model_validate(Source(plugin("connectors", connector).rules).data)
+    file = plugin("connectors", connector).rules
+    return Rules.model_validate(Source(file).data) if file else Rules()
 
 
 def _fingerprint(value: Any) -> str:
@@ -29,14 +37,14 @@ def _fingerprint(value: Any) -> str:
 class Blueprint:
     """The config's layers, and those that were crawled and since taken out of it, as they last were."""
 
-    def __init__(self, config: Config, source: Source, journal: Journal) -> None:
-        self._source = source
+    def __init__(self, config: Config, source: Source, journal: Journal, warn: Callable[[str], None]) -> None:
+        self._config, self._source, self._journal, self._warn = config, source, journal, warn
         self.crawled = Ledger(journal).crawled_layers()
         self.layers = dict(config.layers)
         for name in self.crawled:
             if name not in self.layers:
                 recorded = (entry.data["config"]["layers"] for entry in journal.latest("hop"))
-                self.layers[name] = Layer.model_validate(next(layers[name] for layers in recorded if name in layers))
+                self.layers[name] = Layer.from_the_record(next(layers[name] for layers in recorded if name in layers))
         platforms = {name: layer.platform_of(name) for name, layer in self.layers.items()}
         for name in config.layers:
             if former := [old for old in self.layers if old != name and platforms[old] == platforms[name]]:
@@ -49,16 +57,53 @@ class Blueprint:
         self.unreadable: Counter[str] = Counter()
         self._parsers: dict[tuple[str, str], Parser] = {}
 
+    @cached_property
+    def seeds(self) -> list[Seed]:
+        return read_seeds(self._config, self._source, self.naming, self._warn)
+
+    @property
+    def recorded_seeds(self) -> list[Seed]:
+        recorded = self._journal.last("seeds")
+        return [Seed(*seed) for seed in recorded.data] if recorded else []
+
+    @cached_property
+    def criteria(self) -> dict[str, Criteria]:
+        criteria = {}
+        for name, rules in self.filters.items():
+            rule_sets = self.all_rule_sets(name)
+            fetched = {prop for each in rule_sets for prop in each.node}
+            fetched |= {prop for each in rule_sets for rule in each.accounts for prop in rule.properties}
+            fetched |= {ALSO_FILLS[prop] for prop in fetched & ALSO_FILLS.keys()}
+            has_name_spaces = any(each.identity and each.identity.aliases for each in rule_sets)
+            criteria[name] = Criteria(rules, fetched, has_name_spaces)
+        return criteria
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        try:
+            seeds = vars(self).get("seeds") or read_seeds(self._config, self._source, self.naming, lambda _: None)
+        except ConfigError as error:  # only crawling needs the seed files
+            self._warn(f"{error}\nThe seeds are taken as the last hop recorded them.")
+            seeds = self.recorded_seeds
+        taken = {*KEPT_BY_LAYERCRAWL, "actor", "bio", "followers", "label", "name", "url"} - {INCLUDE}
+        taken = taken.union(*(criteria.fetched_properties for criteria in self.criteria.values()))
+        lists = AccountLists(self._config, self._source, self.naming, self._warn)
+        return gather(lists, seeds, self._journal.codings(), self.filters, taken)
+
     def check_languages(self) -> None:
         """A code that is never given, such as "ua" for Ukrainian, would silently reject that language."""
         for name, rules in self.filters.items():
-            for at, code in enumerate(rules.languages):
-                if code not in known_languages():
-                    text = f'no text is ever labelled "{code}". The codes are: {" ".join(known_languages())}.'
-                    raise self._source.error(("layers", name, "filter", "languages", at), text)
+            for setting in ("languages", "account_languages"):
+                for at, code in enumerate(getattr(rules, setting)):
+                    if code not in known_languages():
+                        text = f'no text is ever labelled "{code}". The codes are: {" ".join(known_languages())}.'
+                        raise self._source.error(("layers", name, "filter", setting, at), text)
 
-    def rule_sets(self, layer: str, connector: str | None = None) -> list[Rules]:
-        return [built_in_rules(connector or self.layers[layer].connector.type), self.layers[layer].parser]
+    def rule_sets(self, layer: str, connector: str) -> list[Rules]:
+        return [built_in_rules(connector), self.layers[layer].parser]
+
+    def all_rule_sets(self, layer: str) -> list[Rules]:
+        return [*(built_in_rules(each.type) for each in self.layers[layer].sources.values()), self.layers[layer].parser]
 
     def parser(self, layer: str, connector: str) -> Parser:
         if (layer, connector) not in self._parsers:
@@ -68,16 +113,19 @@ class Blueprint:
         return self._parsers[layer, connector]
 
     def rule_fingerprints(self) -> dict[str, str]:
+        """A fallback's rules are no part of it: adding one changes nothing that has been read."""
         return {
-            name: _fingerprint(
-                [
-                    self.naming.platforms[name],
-                    *(rules.model_dump(mode="json", exclude_defaults=True) for rules in self.rule_sets(name)),
-                ]
-            )
-            for name in self.layers
+            name: _fingerprint([self.naming.platforms[name], *map(_stated, self.rule_sets(name, layer.connector.type))])
+            for name, layer in self.layers.items()
         }
 
     def filter_fingerprints(self) -> dict[str, str]:
-        dumps = {name: rules.model_dump(mode="json", exclude_defaults=True) for name, rules in self.filters.items()}
-        return {name: _fingerprint(dump) for name, dump in dumps.items() if dump}
+        return {name: _fingerprint(stated) for name, rules in self.filters.items() if (stated := _stated(rules))}
+
+    def annotation_fingerprint(self) -> str | None:
+        said = [self.annotations.tiers, self.annotations.actors]
+        return _fingerprint(said) if any(said) else None
+
+
+def _stated(settings: Rules | Filter) -> dict[str, Any]:
+    return settings.model_dump(mode="json", exclude_defaults=True)

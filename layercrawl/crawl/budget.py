@@ -1,11 +1,13 @@
 """Stop conditions, kept so that none is overspent."""
 
 import time
+from collections import Counter
 
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger, Used
 from layercrawl.config.models import Config, Stop
 from layercrawl.connectors.base import Paused
+from layercrawl.connectors.quota import Quota
 
 UNLIMITED = 2**62
 
@@ -29,6 +31,18 @@ class Budget:
         )
         return min(lefts, default=UNLIMITED)
 
+    def room(self, own: int, by_all: int) -> int:
+        """How many more accounts the layer may select, beyond those that it and all layers have in this round."""
+        lefts = (
+            stop.accounts - used.accounts - (by_all if name == "stop" else own)
+            for name, stop, used in self.limits
+            if stop.accounts is not None
+        )
+        return min(lefts, default=UNLIMITED)
+
+    def out_of_accounts(self, own: int, by_all: int) -> str | None:
+        return None if self.room(own, by_all) > 0 else self.reached(accounts=own) or self.reached(accounts=by_all)
+
     def reached(self, **further: float) -> str | None:
         """Names a limit among those given that holds, once that much more is used."""
         for name, stop, used in self.limits:
@@ -42,20 +56,38 @@ class Budget:
 class Meter:
     """Counts one layer's requests and time in one round."""
 
-    def __init__(self, hop: int, layer: str, budget: Budget) -> None:
-        self._hop, self._layer, self._budget = hop, layer, budget
+    def __init__(self, hop: int, layer: str, budget: Budget, ledger: Ledger) -> None:
+        self._hop, self._layer, self._budget, self._ledger = hop, layer, budget, ledger
+        self._quotas_used: dict[tuple[str, str], int] = {}
+        self._quotas_unreported: Counter[tuple[str, str]] = Counter()
         self._requests = self._reported = 0
         self._started = self._reported_at = time.monotonic()
 
-    def spend(self) -> None:
+    def spend(self, quota: Quota | None = None) -> None:
         if self._budget.limits and (
             reached := self._budget.reached(requests=self._requests, time=time.monotonic() - self._started)
         ):
             raise BudgetSpent(reached)
+        if quota:
+            self._draw_on(quota)
         self._requests += 1
+
+    def _draw_on(self, quota: Quota) -> None:
+        day = (quota.name, quota.today())
+        if day not in self._quotas_used:
+            self._quotas_used[day] = self._ledger.quota_used(*day)
+        if self._quotas_used[day] >= quota.limit:
+            raise Paused(
+                f"the day's quota of {quota.limit:,} units is spent; {quota.when_to_return()}", quota.resets_at()
+            )
+        self._quotas_used[day] += 1
+        self._quotas_unreported[day] += 1
 
     def unreported(self) -> Spent:
         now = time.monotonic()
-        spent = Spent(self._hop, self._layer, self._requests - self._reported, now - self._reported_at)
+        spent = Spent(
+            self._hop, self._layer, self._requests - self._reported, now - self._reported_at, self._quotas_unreported
+        )
         self._reported, self._reported_at = self._requests, now
+        self._quotas_unreported = Counter()
         return spent

@@ -3,148 +3,168 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
 from importlib.metadata import version
 
-from layercrawl.archive.journal import Journal, Spent
+from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger
-from layercrawl.config.models import Config
-from layercrawl.config.seeds import Seed
-from layercrawl.connectors.base import HttpSettings, Paused
+from layercrawl.connectors.base import Paused
 from layercrawl.crawl.budget import BudgetSpent
 from layercrawl.crawl.fetching import Fetcher
-from layercrawl.crawl.replay import Replay
-from layercrawl.crawl.reports import HopReport, NextHop, RunReport, layer_reports
-from layercrawl.crawl.selecting import Plan, Selector
-from layercrawl.graph.database import Database
-from layercrawl.graph.marker import Marker
-from layercrawl.reporting import Reporter
+from layercrawl.crawl.preview import expected
+from layercrawl.crawl.reading import Reader
+from layercrawl.crawl.reports import HopReport, RunReport, layer_reports
+from layercrawl.crawl.selecting import Plan, Scope, Selector
+from layercrawl.crawl.trial import silent_rules
+from layercrawl.workspace import Workspace
 
 WRITE_EVERY = 0.5  # seconds; a slow crawl shows in the graph soon, and a fast one still writes in batches
 
 
 @dataclass
 class Crawl:
-    config: Config
-    seeds: list[Seed]
-    journal: Journal
-    database: Database
-    marker: Marker
+    space: Workspace
     selector: Selector
     fetcher: Fetcher
-    replay: Replay
-    reporter: Reporter
     on_hop: Callable[[HopReport], None]
 
     def __post_init__(self) -> None:
-        self._ledger = Ledger(self.journal)
+        self._config, self._journal, self._replay = self.space.config, self.space.journal, self.space.upkeep.replay
+        self._ledger = Ledger(self._journal)
         self._clock = time.monotonic()
 
-    def hop(self, layers: Sequence[str]) -> HopReport:
+    def hop(self, layers: Sequence[str], hand_coded: Sequence[str]) -> HopReport:
         """An interrupted hop is finished first. If it is one of these layers', that was the hop asked for."""
+        scope = Scope(layers, hand_coded)
         if open_hop := self._ledger.open_hop():
-            report = self._finish(open_hop, layers, {})
+            report = self._finish(open_hop, scope, {})
             if set(layers) & set(report.layers):
                 return report
-        plan = self._plan(layers)
+        plan = self._plan(scope)
         return (
-            self._start(plan, layers) if plan.tasks else HopReport(None, idle=plan.idle, pending=self._ledger.pending())
+            self._start(plan, scope) if plan.tasks else HopReport(None, idle=plan.idle, pending=self._ledger.pending())
         )
 
-    def run(self) -> RunReport:
-        everyone = list(self.config.layers)
-        bounded = {name for name, layer in self.config.layers.items() if layer.stop.is_set or self.config.stop.is_set}
+    def run(self, hand_coded: Sequence[str]) -> RunReport:
+        everyone, stop = list(self._config.layers), self._config.stop
+        # A layer with no limit would never end, so it samples only beside one that has a limit.
+        bounded = [name for name, layer in self._config.layers.items() if layer.stop.is_set or stop.is_set]
+        scope = Scope(everyone, hand_coded if bounded else everyone, bounded)
         open_hop = self._ledger.open_hop()
-        hops = [self._finish(open_hop, everyone, {})] if open_hop else []
+        hops = [self._finish(open_hop, scope, {})] if open_hop else []
         while True:
-            paused = {layer: why for report in hops for layer, why in report.paused.items()}
+            paused = _still_paused(hops)
             if hops and hops[-1].is_open:
                 return RunReport(hops, paused)
-            layers = [layer for layer in everyone if layer not in paused]
-            plan = self._plan(layers, seeds_only=not bounded)
-            # A layer with no limit would never end, so it samples only beside one that has a limit.
-            if bounded and not bounded & set(plan.layers):
-                unbounded = dict.fromkeys(
-                    plan.layers, "it has no stop of its own, and the layers that have one are done"
-                )
-                idle, plan = plan.idle | unbounded, self._plan(plan.layers, seeds_only=True)
-                plan.idle = {layer: why for layer, why in idle.items() if layer not in plan.layers}
+            plan = self._plan(scope.without(paused))
             if not plan.tasks:
-                return RunReport(hops, plan.idle | paused, {} if bounded else self._next_hop(layers))
-            hops.append(self._start(plan, layers))
+                upcoming = {} if bounded else expected(self.selector, Scope(everyone).without(paused), self.space)
+                return RunReport(
+                    hops, plan.idle | paused, {name: each for name, each in upcoming.items() if each.accounts}
+                )
+            hops.append(self._start(plan, scope.without(paused)))
+            scope = replace(scope, unsampled=()) if bounded else scope
 
-    def _plan(self, layers: Sequence[str], *, seeds_only: bool = False) -> Plan:
-        recorded = self.journal.last("seeds")
-        if [Seed(*seed) for seed in (recorded.data if recorded else [])] != self.seeds:
-            self.journal.add("seeds", self._ledger.last_hop(), self.seeds)
-            self.replay.catch_up()
-        with self.reporter.progress("Selecting"):
-            return self.selector.first_round(layers, seeds_only=seeds_only)
+    def _plan(self, scope: Scope) -> Plan:
+        self.space.upkeep.record_seeds()
+        with self.space.reporter.progress("Selecting", is_brief=True):
+            return self.selector.next_round(scope, None)
 
-    def _start(self, plan: Plan, layers: Sequence[str]) -> HopReport:
+    def _start(self, plan: Plan, scope: Scope) -> HopReport:
         hop = self._ledger.last_hop() + 1
-        opening = {"config": self.config.for_the_record(), "version": version("layercrawl"), "totals": self._totals()}
-        self.journal.open_round(hop, opening, plan.states, plan.tasks)
-        return self._finish(hop, layers, plan.idle)
+        config = self._config.for_the_record(self.space.source.variables)
+        opening = {"config": config, "version": version("layercrawl"), "totals": self._totals(), "scope": asdict(scope)}
+        self._journal.open_round(hop, opening, plan.states, plan.tasks)
+        return self._finish(hop, scope, plan.idle)
 
-    def _finish(self, hop: int, wanted: Sequence[str], idle: dict[str, str]) -> HopReport:
-        paused: dict[str, str] = {}
-        waiting: frozenset[str] = frozenset()
+    def _finish(self, hop: int, wanted: Scope, idle: dict[str, str]) -> HopReport:
+        """`wanted` is what this command was asked for, which for an interrupted hop may differ from the hop's own."""
+        opening = next(self._journal.latest("hop")).data
+        scope = Scope(**opening.get("scope", {"layers": list(self._ledger.shares(hop))}))
+        pauses: dict[str, Paused] = {}
         while True:
             if round_id := self._ledger.open_round():
-                layers = self._ledger.layers_in(round_id)
-                pauses = self._fetch(hop, layers)
-                paused |= {layer: str(pause) for layer, pause in pauses.items()}
-                # While nothing else could go on anyway, waiting keeps the sample as it would have been.
-                waiting |= {layer for layer, pause in pauses.items() if not isinstance(pause, BudgetSpent)}
-                if waiting >= set(layers) and set(layers) & set(wanted):
+                latest = self._fetch(hop, self._ledger.layers_in(round_id))
+                pauses |= latest
+                if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
                     break
-                self.journal.close_round(hop, {layer: paused[layer] for layer in pauses})
-                self.replay.catch_up()
-            plan = self.selector.further_round(hop)
+                self._journal.close_round(hop, {layer: str(pause) for layer, pause in latest.items()})
+                self._replay.catch_up()
+            plan = self.selector.next_round(scope, hop)
+            idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
             if not plan.tasks:
-                self.journal.add("hop_end", hop, {})
-                self.replay.catch_up()
+                self._journal.add("hop_end", hop, {})
+                self._replay.catch_up()
+                self._report_silent_rules(hop)
                 break
-            self.journal.open_round(hop, None, plan.states, plan.tasks)
+            self._journal.open_round(hop, None, plan.states, plan.tasks)
         self._book_time(hop)
-        opening = self.journal.last("hop")
-        added = {name: now - opening.data["totals"][name] for name, now in self._totals().items()} if opening else {}
-        is_open = self._ledger.open_hop() is not None
         report = HopReport(
-            hop, layer_reports(self._ledger, hop), added, idle, paused, self._ledger.pending(), is_open, waiting
+            hop,
+            layer_reports(self._ledger, hop),
+            {name: now - opening["totals"][name] for name, now in self._totals().items()},
+            idle,
+            {layer: str(pause) for layer, pause in pauses.items()},
+            self._ledger.pending(),
+            self._ledger.open_hop() is not None,
+            _waiting(pauses),
         )
         self.on_hop(report)
         return report
 
+    def _holds_up_nothing(self, hop: int, round_id: int, waiting: dict[str, datetime | None], wanted: Scope) -> bool:
+        """While no other layer could go on anyway, leaving the round open keeps the sample as it would have been."""
+        layers = set(self._ledger.layers_in(round_id))
+        if not (layers <= waiting.keys() and layers & set(wanted.layers)):
+            return False
+        if self._ledger.traces_only(round_id) and self._ledger.shares(hop).keys() - layers:
+            return False
+        return not self.selector.next_round(wanted.without(waiting.keys() | self._ledger.paused_in(hop)), None).tasks
+
     def _fetch(self, hop: int, layers: list[str]) -> dict[str, Paused]:
-        total = self._ledger.accounts_after(self.marker.applied)
+        total = self._ledger.accounts_after(self.space.marker.applied)
+        label = f"Hop {hop}: {', '.join(layers)}{'' if total else ', tracing linked messages'}"
         self._book_time(hop)
-        with self.reporter.progress(f"Hop {hop}: {', '.join(layers)}", total) as advance:
+        with self.space.reporter.progress(label, total) as advance:
             fetching = self.fetcher.start(hop, layers)
             try:
                 while True:
                     is_done = bool(wait([fetching], WRITE_EVERY).done)
-                    self.replay.catch_up(advance)
+                    self._replay.catch_up(advance)
                     self._book_time(hop)
                     if is_done:
                         return fetching.result()
             finally:
                 fetching.cancel()
 
+    def _report_silent_rules(self, hop: int) -> None:
+        blueprint, reader = self.space.blueprint, Reader(self._journal)
+        for layer in self._ledger.shares(hop):
+            tasks = [task for task in self._journal.tasks_of(hop, layer) if task.size]
+            records = (record for task in tasks for _, found in reader.read(task) for record in found)
+            for place, rule in silent_rules(layer, blueprint.layers[layer].parser, blueprint.naming, records):
+                text = f"the rule for {rule} matched nothing in hop {hop}. See why with `layercrawl try`."
+                self.space.reporter.note(self.space.source.describe(("layers", layer, "parser", *place), text))
+
     def _book_time(self, hop: int) -> None:
         before, self._clock = self._clock, time.monotonic()
-        self.journal.add_spending(Spent(hop, "", 0, self._clock - before))
+        self._journal.add_spending(Spent(hop, "", 0, self._clock - before))
 
     def _totals(self) -> dict[str, int]:
-        return self.database.rows("read/totals")[0]
+        return self.space.database.rows("read/totals")[0]
 
-    def _next_hop(self, layers: Sequence[str]) -> dict[str, NextHop]:
-        plan, expected = self._plan(layers), {}
-        for layer in plan.layers:
-            settings, used, seconds = self.config.layers[layer].connector, self._ledger.used(layer), None
-            if used.accounts:
-                paced = used.requests / settings.requests_per_second if isinstance(settings, HttpSettings) else 0
-                seconds = plan.size(layer) * max(used.time, paced) / used.accounts
-            expected[layer] = NextHop(plan.size(layer), seconds)
-        return expected
+
+def _waiting(pauses: dict[str, Paused]) -> dict[str, datetime | None]:
+    return {layer: pause.until for layer, pause in pauses.items() if not isinstance(pause, BudgetSpent)}
+
+
+def _still_paused(hops: list[HopReport]) -> dict[str, str]:
+    """A layer sits out the rest of a run, unless it has named a time and that has come."""
+    latest = {layer: report for report in hops for layer in report.layers}
+    now = datetime.now(UTC)
+    return {
+        layer: report.paused[layer]
+        for layer, report in latest.items()
+        if layer in report.paused and (report.is_open or (report.waiting.get(layer) or now) >= now)
+    }

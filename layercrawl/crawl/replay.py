@@ -4,16 +4,19 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from layercrawl.archive.journal import PAGES, Entry, Journal, StoredPage, StoredTask, end_of
+from layercrawl.archive.journal import Entry, Journal, StoredPage, StoredTask, end_of
+from layercrawl.archive.ledger import Ledger
 from layercrawl.config.seeds import Seed
+from layercrawl.connectors.base import TRACE, Record
 from layercrawl.crawl.blueprint import Blueprint
+from layercrawl.crawl.reading import Reader
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.layout import lay_out
 from layercrawl.graph.marker import Marker
+from layercrawl.graph.topology import judge_topology
 from layercrawl.graph.writer import Writer
-from layercrawl.naming import make_key
+from layercrawl.naming import MessageName, make_key
 from layercrawl.parsing.rows import Batch, Props
-from layercrawl.plugins import plugin
 from layercrawl.reporting import Advance
 
 BATCH_SIZE = 25_000  # edges, roughly
@@ -26,7 +29,8 @@ class Replay:
         self._journal = journal
         self._blueprint = blueprint
         self._marker = marker
-        self._writer = Writer(blueprint.naming, blueprint.filters)
+        self._writer = Writer(blueprint.naming, blueprint.criteria, blueprint.annotations)
+        self._reader, self._ledger = Reader(journal), Ledger(journal)
         self._marked_round = 0
 
     def catch_up(self, advance: Advance = lambda _: None) -> None:
@@ -49,10 +53,8 @@ class Replay:
             case "task":
                 task = self._journal.task(entry.id)
                 origins = self._journal.origins(task.id)
-                for position in range(
-                    max(entry.id * PAGES, self._batch.position) + 1, entry.id * PAGES + task.pages + 1
-                ):
-                    self._parse(task, origins, self._journal.page(position))
+                for stored, records in self._reader.read(task, self._batch.position):
+                    self._parse(task, origins, stored, records)
                     if self._batch.size >= BATCH_SIZE:
                         self._flush()
                 if task.state == "open":
@@ -64,9 +66,26 @@ class Replay:
                 seeds = [Seed(*seed) for seed in entry.data]
                 self._write_alone(entry, partial(self._writer.write_seeds, seeds=seeds, hop=entry.hop))
             case "round_end":
-                self._write_alone(entry, self._writer.merge)
+                self._write_alone(entry, partial(self._end_round, entry=entry))
+            case "hop_end" if self._is_among_the_last(entry):
+                self._write_alone(entry, partial(judge_topology, filters=self._blueprint.criteria))
         self._batch.position = end_of(entry.id)
         return True
+
+    def _end_round(self, tx: Transaction, entry: Entry) -> None:
+        self._writer.merge(tx)
+        # Traced authors are selected in the same hop, so they must be judged now.
+        if (
+            self._is_among_the_last(entry)
+            and (round_ := self._journal.last("round"))
+            and self._ledger.traces_only(round_.id)
+        ):
+            judge_topology(tx, self._blueprint.criteria)
+
+    def _is_among_the_last(self, entry: Entry) -> bool:
+        """Topological verdicts do not build on earlier ones, so a rebuild needs only the last."""
+        last = self._journal.last("hop_end")
+        return last is None or entry.id >= last.id
 
     def _mark_waiting(self, blocking: StoredTask) -> None:
         """Only accounts that have to wait are written as `selected`; the others go straight to their outcome."""
@@ -82,17 +101,23 @@ class Replay:
         for key in origins.keys() - self._journal.finished(task_id, pages_applied):
             self._batch.accounts.setdefault(key, {}).update(origins[key], state="selected")
 
-    def _parse(self, task: StoredTask, origins: dict[str, Props], stored: StoredPage) -> None:
-        batch, parser = self._batch, self._blueprint.parser(task.layer, task.connector)
-        if stored.page.body:
-            for record in plugin("connectors", task.connector).decode(stored.page):
-                parser.parse(record, stored.position, stored.fetched_at, batch)
+    def _parse(self, task: StoredTask, origins: dict[str, Props], stored: StoredPage, records: list[Record]) -> None:
+        batch, parser = self._batch, self._blueprint.parser(task.layer, stored.page.connector)
+        for record in records:
+            parser.parse(record, stored.position, stored.fetched_at, batch)
         for account, outcome in stored.page.outcomes.items():
             is_fetched = outcome.state == "fetched"
             key = make_key(task.layer, account)
+            if stored.page.task.part == TRACE:
+                batch.message(MessageName(key, None, False), 0).facts |= {
+                    "state": outcome.state,
+                    "reason": outcome.reason,
+                }
+                continue
             batch.accounts.setdefault(key, {}).update(
                 origins.get(key, {}),
-                state=outcome.state,
+                state="discovered" if outcome.state == "rejected" else outcome.state,  # a candidate again if readmitted
+                source=stored.page.source,
                 reason=outcome.reason,
                 truncated=outcome.truncated if is_fetched else None,
                 covered_from=outcome.covered_from,
@@ -106,7 +131,7 @@ class Replay:
         self._finished += len(stored.page.outcomes)
 
     def _write_alone(self, entry: Entry, work: Callable[[Transaction], None]) -> None:
-        if self._batch.accounts:
+        if self._batch.accounts or self._batch.messages:
             self._flush()
         self._queue(end_of(entry.id), work)
 

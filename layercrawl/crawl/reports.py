@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from layercrawl.archive.ledger import Ledger
@@ -18,6 +19,8 @@ class LayerReport:
     cut_short: dict[str, str]  # by account, the reason
     missing: dict[str, str]
     failed: dict[str, str]
+    traced: Counter[str]  # linked messages whose author was looked up, by outcome
+    passed_on: int  # accounts that went to the fallback
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,17 @@ class HopReport:
     paused: dict[str, str] = field(default_factory=dict)  # the layers that could not finish, and why
     pending: dict[str, int] = field(default_factory=dict)
     is_open: bool = False  # no layer could go on; the next command finishes this hop
-    waiting: frozenset[str] = frozenset()  # the paused layers that time may mend, unlike those whose budget is spent
+    # The paused layers that time may mend, unlike those whose budget is spent; and until when, if they know.
+    waiting: dict[str, datetime | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class NextHop:
-    accounts: int
+    accounts: list[str]  # keys
+    requests: int | None  # None while there is nothing to go by
     seconds: float | None
+    untraced: int  # linked messages whose authors the hop looks up first
+    idle: str | None  # why it fetches nobody
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,9 @@ def layer_reports(ledger: Ledger, hop: int) -> dict[str, LayerReport]:
     requests = {spent.layer: spent.requests for spent in ledger.spending() if spent.hop == hop}
     reports = {}
     for layer in ledger.shares(hop):
-        report = reports[layer] = LayerReport(Counter(), requests.get(layer, 0), {}, {}, {})
+        traced = Counter[str](outcome.state for _, outcome in ledger.outcomes(hop, layer, of_traces=True))
+        report = LayerReport(Counter(), requests.get(layer, 0), {}, {}, {}, traced, ledger.passed_on(hop, layer))
+        reports[layer] = report
         for account, outcome in ledger.outcomes(hop, layer):
             report.states[outcome.state] += 1
             named = (

@@ -1,7 +1,7 @@
 """Keeps the graph true to the archive and to the config, whatever happened to either since the last command."""
 
 import json
-from functools import partial
+from functools import cached_property, partial
 
 from layercrawl.archive.journal import Journal, end_of
 from layercrawl.archive.ledger import Ledger
@@ -9,15 +9,16 @@ from layercrawl.config.source import Source
 from layercrawl.crawl.blueprint import Blueprint
 from layercrawl.crawl.replay import Replay
 from layercrawl.errors import ConfigError, LayercrawlError
-from layercrawl.graph.database import Database
-from layercrawl.graph.filters import examine
+from layercrawl.graph.annotating import absent, accounts_to_annotate, annotate_accounts, annotate_actors
+from layercrawl.graph.database import Database, Transaction
+from layercrawl.graph.filters import Criteria, examine
 from layercrawl.graph.marker import UNFINISHED, Marker
 from layercrawl.graph.settling import Touched, settle
-from layercrawl.graph.statements import statement
+from layercrawl.graph.topology import KEYS_PER_STEP, judge_topology, next_keys
 from layercrawl.parsing.rows import Label
 from layercrawl.reporting import Reporter, counted
 
-KEYS_PER_STEP = 5000
+NAMES_SHOWN = 5
 
 
 class Upkeep:
@@ -36,10 +37,14 @@ class Upkeep:
         self._database = database
         self._marker = marker
         self._reporter = reporter
-        self.replay = Replay(journal, blueprint, marker)
+
+    @cached_property
+    def replay(self) -> Replay:
+        return Replay(self._journal, self._blueprint, self._marker)
 
     def bring_up_to_date(self, *, to_crawl: bool) -> None:
         self._marker.load()
+        self._marker.renew_if_older()
         if self._marker.applied == UNFINISHED:
             self._marker.erase_graph()
         last = self._journal.last()
@@ -55,6 +60,7 @@ class Upkeep:
         if outdated:
             self._reporter.note(f"{outdated} The graph shows the earlier state until you run `layercrawl rebuild`.")
         self._refilter()
+        self._reannotate()
         if not outdated and self._recorded("rules") != rules:
             self._marker.set(rules=json.dumps(rules))
         if last and self._marker.applied < end_of(last.id):
@@ -64,6 +70,12 @@ class Upkeep:
             with self._reporter.progress("Reading the archive into the graph", total) as advance:
                 self.replay.catch_up(advance)
             self.report_unreadable()
+
+    def record_seeds(self) -> None:
+        """Between hops only."""
+        if self._blueprint.recorded_seeds != self._blueprint.seeds:
+            self._journal.add("seeds", Ledger(self._journal).last_hop(), self._blueprint.seeds)
+            self.replay.catch_up()
 
     def examine_filters(self, *, warn: bool) -> None:
         for layer, rules in self._blueprint.filters.items():
@@ -95,10 +107,29 @@ class Upkeep:
         return None
 
     def _keys(self, label: Label, layer: str, after: str | None) -> list[str]:
-        text = statement("read/keys", Label=label)
-        return self._database.read(
-            lambda tx: list(tx.value(text, layer=layer, after=after or f"{layer}:", limit=KEYS_PER_STEP))
-        )
+        return self._database.read(partial(next_keys, label=label, layer=layer, after=after))
+
+    def _reannotate(self) -> None:
+        annotations, current = self._blueprint.annotations, self._blueprint.annotation_fingerprint()
+        if self._marker.values.get("annotations") == current:
+            return
+        if self._marker.applied:
+            self._marker.set(annotations="half applied")
+            keys = self._database.read(partial(accounts_to_annotate, annotations=annotations))
+            for start in range(0, len(keys), KEYS_PER_STEP):
+                self._database.write(partial(self._annotate, keys=keys[start : start + KEYS_PER_STEP]))
+            self._database.write(partial(annotate_actors, annotations=annotations))
+            self._database.write(partial(judge_topology, filters=self._blueprint.criteria))
+            if unknown := self._database.read(partial(absent, keys=annotations.by_hand)):
+                names = f"{', '.join(unknown[:NAMES_SHOWN])}{', ...' * (len(unknown) > NAMES_SHOWN)}"
+                self._reporter.note(
+                    f"Annotated, but not in the graph so far: {counted(len(unknown), 'account')} ({names})."
+                )
+        self._marker.set(annotations=current)
+
+    def _annotate(self, tx: Transaction, keys: list[str]) -> None:
+        touched = Touched(annotated=annotate_accounts(tx, self._blueprint.annotations, keys))
+        settle(tx, touched, self._blueprint.criteria)
 
     def _refilter(self) -> None:
         recorded, current = self._recorded("filters"), self._blueprint.filter_fingerprints()
@@ -113,6 +144,8 @@ class Upkeep:
                 with self._reporter.progress(f"Applying the changed filter of {layer}"):
                     self._judge_all("Message", layer)
                     self._judge_all("Account", layer)
+            criteria = dict.fromkeys(changed, Criteria()) | self._blueprint.criteria
+            self._database.write(partial(judge_topology, filters=criteria, also=changed))
         self._marker.set(filters=json.dumps(current))
 
     def _judge_all(self, label: Label, layer: str) -> None:
@@ -120,4 +153,4 @@ class Upkeep:
         while keys := self._keys(label, layer, after):
             chosen, after = set(keys), keys[-1]
             touched = Touched(messages=chosen) if label == "Message" else Touched(chosen, set(), chosen, chosen)
-            self._database.write(partial(settle, touched=touched, filters=self._blueprint.filters, afresh=True))
+            self._database.write(partial(settle, touched=touched, filters=self._blueprint.criteria, afresh=True))

@@ -1,1 +1,1 @@
-"""An invented Telegram, for trying layercrawl without a platform."""
+"""An invented Telegram and YouTube, for trying layercrawl without a platform."""

@@ -14,3 +14,5 @@ layers:
     filter:
       min_followers: 160
     sampler: snowball         # or {type: degree, k: 50}, or {type: forest_fire, p_burn: 0.5}
+  youtube:                    # needs no seed: the videos that Telegram's channels link lead to its candidates
+    connector: youtube_demo

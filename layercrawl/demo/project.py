@@ -18,7 +18,7 @@ def run_demo(folder: Path, reporter: Reporter, on_hop: Callable[[HopReport], Non
     """Run again, it finishes what is left of these hops."""
     if not (folder / FILE_NAME).exists():
         write_project(folder, Path(__file__).with_name(FILE_NAME).read_text(encoding="utf-8"))
-    elif {layer.connector.type for layer in load_config(folder)[0].layers.values()} != {"telegram_demo"}:
+    elif {layer.connector.type for layer in load_config(folder)[0].layers.values()} - {"telegram_demo", "youtube_demo"}:
         raise ConfigError(f"{folder} holds a project that is not the demo. Choose another folder.")
     project = Project(folder, reporter=reporter)
     status = project.status()

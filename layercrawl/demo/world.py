@@ -1,4 +1,4 @@
-"""A fictional Telegram: three hundred channels on six invented islands. It is the same on every machine."""
+"""Three hundred Telegram and thirty YouTube channels on six invented islands. It is the same on every machine."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -6,10 +6,12 @@ from functools import cache
 from itertools import product
 from random import Random
 
+from layercrawl.demo import youtube
 from layercrawl.demo.pages import Channel, Post
 
 ISLANDS = ("Arnvik", "Brisa", "Corvel", "Dunmere", "Eskal", "Farrow")
 TOPICS = ("Harbour", "Council", "Ferry", "Market", "School", "Weather", "Garden", "Energy", "Theatre", "Football")
+STUDIOS = ("TV", "Live", "Talk", "Film", "Clips")
 FORMATS = ("News", "Watch", "Voices", "Daily", "Forum")
 EVENTS = (
     "The council of {island} has put off its vote on the new {topic} budget until next week.",
@@ -26,6 +28,7 @@ START = datetime(2026, 3, 1, tzinfo=UTC)
 class World:
     channels: dict[str, Channel] = field(default_factory=dict)
     groups: set[str] = field(default_factory=set)
+    on_youtube: dict[str, youtube.Channel] = field(default_factory=dict)
 
 
 @cache
@@ -53,11 +56,50 @@ def invent_world() -> World:
         )
         for island, _, _ in places
     ]
+    studios = {island: [_studio(chance, world, island, kind) for kind in STUDIOS] for island in ISLANDS}
+    for neighbours in studios.values():
+        for studio in neighbours:
+            others = [other.id for other in (*neighbours, chance.choice(studios["Arnvik"])) if other is not studio]
+            studio.featured = chance.sample(others, chance.randrange(2))
+            studio.subscriptions = sorted(set(chance.sample(others, 3))) if chance.random() < 0.4 else None
     for turn in range(6000):
         at = turn if turn < len(channels) else chance.randrange(len(channels))
         island, topic, _ = places[at]
-        channels[at].posts.append(_post(chance, channels[at], chance.choice(sources[at]), island, topic, turn))
+        post = _post(chance, channels[at], chance.choice(sources[at]), island, topic, turn)
+        if not (post.links or post.forwarded_from) and chance.random() < 0.15:
+            post.links = [_youtube_link(chance, chance.choice(studios[island]))]
+        channels[at].posts.append(post)
     return world
+
+
+def _studio(chance: Random, world: World, island: str, kind: str) -> youtube.Channel:
+    handle = f"fiction_{island}_{kind}".lower()
+    home = f"https://t.me/fiction_{island.lower()}_{chance.choice(TOPICS).lower()}_news"
+    about = f"Fiction: invented videos about {island}. We are also at {home}"
+    studio = youtube.Channel(
+        f"UC{handle:_<22}", handle, f"{island} {kind} (fiction)", chance.randrange(200, 9000), about
+    )
+    for day in range(8):
+        topic, form = chance.choice(TOPICS).lower(), chance.choice(FORMATS).lower()
+        source = f"\nSource: https://t.me/fiction_{island.lower()}_{topic}_{form}" if chance.random() < 0.5 else ""
+        text = chance.choice(EVENTS).format(island=island, topic=topic) + source
+        video = youtube.Video(
+            f"fiction{len(world.on_youtube):02}{day:02}",
+            START - timedelta(days=8 - day),
+            f"{island}: the {topic}",
+            text,
+        )
+        video.views = chance.randrange(studio.subscribers)
+        studio.videos.append(video)
+    world.on_youtube[studio.id] = studio
+    return studio
+
+
+def _youtube_link(chance: Random, studio: youtube.Channel) -> str:
+    """Mostly a video, whose address does not say whose it is."""
+    video = chance.choice(studio.videos).id
+    paths = [f"youtu.be/{video}", f"www.youtube.com/watch?v={video}", f"www.youtube.com/@{studio.handle}"]
+    return f"https://{chance.choice(paths)}"
 
 
 def _post(chance: Random, author: Channel, source: Channel, island: str, topic: str, turn: int) -> Post:
@@ -80,9 +122,7 @@ def _post(chance: Random, author: Channel, source: Channel, island: str, topic: 
         post.links = [f"https://t.me/{source.name}/{originals[-1].id}"]
     elif roll < 0.53 and author.posts:
         post.reply_to = f"https://t.me/{author.name}/{author.posts[-1].id}"
-    elif roll < 0.55:
-        post.links = [f"https://www.youtube.com/@fiction_{island.lower()}_tv"]
-    elif roll < 0.56:
+    elif roll < 0.54:
         post.links = [f"https://t.me/fiction_{island.lower()}_{chance.choice(['chat', 'closed'])}"]
     elif roll < 0.62:
         post.links = [f"https://{island.lower()}.example/{topic.lower()}/{turn}"]

@@ -50,7 +50,7 @@ def write_graphml(network: AccountNetwork, path: Path, advance: Advance) -> Expo
     name_of = lru_cache(maxsize=100_000)(_name)
     # Gephi names its columns after the keys' ids, which must differ in more than case, and from the edges' keys.
     ids = {
-        name: name if re.fullmatch(r"(?!(id|kind|weight)$)[a-z][a-z0-9_]*", name) else f"_{number}"
+        name: name if re.fullmatch(r"(?!(id|kind|(rejected_)?weight)$)[a-z][a-z0-9_]*", name) else f"_{number}"
         for number, name in enumerate(network.attributes)
     }
     with replacing(path) as file:
@@ -59,6 +59,8 @@ def write_graphml(network: AccountNetwork, path: Path, advance: Advance) -> Expo
             file.write(f'<key id="{ids[name]}" for="node" attr.name="{_xml(name)}" attr.type="{scalar}"/>\n')
         file.write('<key id="kind" for="edge" attr.name="kind" attr.type="string"/>\n')
         file.write('<key id="weight" for="edge" attr.name="weight" attr.type="double"/>\n')
+        if network.with_rejected:
+            file.write('<key id="rejected_weight" for="edge" attr.name="rejected_weight" attr.type="double"/>\n')
         file.write('<graph edgedefault="directed">\n')
         for account in network.accounts():
             data = "".join(f'<data key="{ids[name]}">{_xml(_scalar(value))}</data>' for name, value in account.items())
@@ -70,8 +72,9 @@ def write_graphml(network: AccountNetwork, path: Path, advance: Advance) -> Expo
             # Gephi sums parallel edges into one unless the element's own `label` tells them apart.
             file.writelines(
                 f'<edge id="e{number}" source="{name_of(source)}" target="{name_of(target)}" label="{name_of(kind)}">'
-                f'<data key="kind">{name_of(kind)}</data><data key="weight">{weight}</data></edge>\n'
-                for number, (target, kind, weight) in enumerate(leaving, ties)
+                f'<data key="kind">{name_of(kind)}</data><data key="weight">{weight}</data>'
+                + (f'<data key="rejected_weight">{rejected}</data></edge>\n' if network.with_rejected else "</edge>\n")
+                for number, (target, kind, weight, rejected) in enumerate(leaving, ties)
             )
             ties += len(leaving)
             advance(1)

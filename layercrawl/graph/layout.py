@@ -37,7 +37,7 @@ class LaidOut(NamedTuple):
 
 def lay_out(batch: Batch) -> LaidOut:
     edges = {shape: _tabulate(rows) for shape, rows in sorted(batch.edges.items())}
-    accounts = dict.fromkeys(batch.accounts)
+    accounts = dict.fromkeys([*batch.accounts, *batch.hearsay])
     for shape, table in edges.items():
         for label, keys in ((shape.source, table.sources), (shape.target, table.targets)):
             if label == "Account":

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from layercrawl.config.models import Layer
-from layercrawl.graph.filters import SUBJECTS, has_rules, judging
+from layercrawl.graph.filters import Criteria, Subject
 from layercrawl.graph.statements import FOLDER, statement
 from layercrawl.graph.writer import edge_statement
 from layercrawl.parsing.parser import possible_shapes
 from layercrawl.parsing.rules import Rules
 
 
-def list_statements(layer: Layer, rule_sets: Sequence[Rules]) -> Iterator[tuple[str, str]]:
+def list_statements(layer: Layer, criteria: Criteria, rule_sets: Sequence[Rules]) -> Iterator[tuple[str, str]]:
     shapes = possible_shapes(rule_sets)
     labels = sorted({"Account", *(label for shape in shapes for label in (shape.source, shape.target))})
     for label in labels:
@@ -21,12 +21,9 @@ def list_statements(layer: Layer, rule_sets: Sequence[Rules]) -> Iterator[tuple[
         pattern = f"(:{shape.source})-[:{shape.role}]->(:{shape.target})"
         yield pattern, edge_statement("edges", shape)
         yield f"new {pattern}", edge_statement("new_edges", shape)
-    for subject in SUBJECTS:
-        if has_rules(layer.filter, subject):
-            yield (
-                f"filter on {subject}",
-                judging(layer.filter, subject, "Message" if "Message" in labels else "Account")[0],
-            )
-    yield "ties", statement("write/ties")
+    subjects: tuple[Subject, ...] = ("accounts", "topology", "messages", "edges")
+    for subject in filter(criteria.has, subjects):
+        yield f"filter on {subject}", criteria.statement(subject, "Message" if "Message" in labels else "Account")[0]
+    yield "ties", statement("write/ties", Everything="false")
     if (FOLDER / "samplers" / f"{layer.sampler.type}.cypher").is_file():
         yield "sampler", statement(f"samplers/{layer.sampler.type}")

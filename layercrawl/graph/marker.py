@@ -9,7 +9,7 @@ from layercrawl.errors import LayercrawlError
 from layercrawl.graph.database import Database, Transaction
 from layercrawl.graph.statements import statement
 
-FORMAT = 1
+FORMAT = 2
 OUR_LABELS = ("Actor", "Message", "Account", "_Claim", "_AccountAlias", "_MessageAlias")
 UNFINISHED = -1  # as `applied`: the graph is half erased
 
@@ -35,6 +35,18 @@ class Marker:
             return
         self._accept(found["markers"][0])
 
+    def renew_if_older(self) -> None:
+        """A graph of an earlier format is made anew from the archive."""
+        if self.values["format"] < FORMAT:
+            self._create_schema()
+            self.erase_graph()
+            self.set(format=FORMAT)
+
+    def _create_schema(self) -> None:
+        with self._database.session() as session:
+            for text in statement("schema/schema").split(";"):
+                session.run(text).consume()
+
     def _claim(self) -> None:
         found = self._database.rows("schema/marker")[0]  # again: another command may have been first
         if found["has_nodes"] and not found["markers"]:
@@ -43,9 +55,7 @@ class Marker:
                 f"The database at {self._database.uri} has Account, Message or Actor nodes "
                 f"that are not this project's. {fix}"
             )
-        with self._database.session() as session:
-            for text in statement("schema/schema").split(";"):
-                session.run(text).consume()
+        self._create_schema()
         marker = {"project": self._project_id, "format": FORMAT, "applied": 0}
         self._accept(self._database.write(lambda tx: tx.value(statement("schema/claim"), marker=marker)))
 
@@ -95,4 +105,4 @@ class Marker:
                 text = statement(name, Label=label)
                 while self._database.write(lambda tx, text=text: tx.value(text)):  # type: ignore[misc]
                     pass
-        self.set(applied=0, rules=None, filters=None)
+        self.set(applied=0, rules=None, filters=None, annotations=None)

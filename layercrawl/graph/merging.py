@@ -28,15 +28,18 @@ class _Group:
     stable_id: str | None = None
 
 
-def apply_claims(tx: Transaction, naming: Naming) -> Touched:
+def apply_claims(tx: Transaction, naming: Naming) -> tuple[Touched, set[str]]:
+    """Also returns the keys of all the accounts that claims were about."""
     claims: list[Props] = tx.value(statement("identity/take_claims"))
     touched = Touched()
     if not claims:
-        return touched
+        return touched, set()
     accounts = _group_accounts(tx, [claim for claim in claims if claim["label"] == "Account"])
     moved = {node["key"]: group.key for group in accounts for node in group.nodes if node["key"] != group.key}
     scoped = tx.value(statement("identity/scoped_messages"), keys=list(moved)) if moved else []
     rekeyed: dict[str, str] = {key: moved[account] + key.removeprefix(account) for account, key, _ in scoped}
+    if moved:
+        tx.run(statement("identity/move_children"), pairs=[*map(list, moved.items())])
     _fold(tx, "Account", accounts, naming, touched)
     _fold(tx, "Message", _group_rekeyed(tx, rekeyed), naming, touched)
 
@@ -46,7 +49,7 @@ def apply_claims(tx: Transaction, naming: Naming) -> Touched:
     # Messages that have just arrived under an account's key may be members of albums that it already had.
     albums |= set(resolve(tx, "Message", rekeyed.values()).values())
     _fold(tx, "Message", _group_albums(tx, albums), naming, touched)
-    return touched
+    return touched, {group.key for group in accounts}
 
 
 def _load(tx: Transaction, label: Label, keys: Iterable[str]) -> dict[str, Props]:
@@ -56,9 +59,12 @@ def _load(tx: Transaction, label: Label, keys: Iterable[str]) -> dict[str, Props
 
 
 def _group_accounts(tx: Transaction, claims: list[Props]) -> list[_Group]:
-    for claim in claims:
-        claim["id_key"] = claim.get("stable_id") and make_key(layer_of(claim["key"]), f"id:{claim['stable_id']}")
-    names = {name for claim in claims for name in (claim["key"], claim.get("main"), claim["id_key"]) if name}
+    names = {
+        name
+        for claim in claims
+        for name in (claim["key"], claim.get("main"), claim.get("id_key"), *claim["aliases"])
+        if name
+    }
     aliases = resolve(tx, "Account", names)
     nodes = _load(tx, "Account", (aliases.get(name, name) for name in names))
     holders = {key: _Group(key, [node], stable_id=node.get("stable_id")) for key, node in nodes.items()}
@@ -67,13 +73,13 @@ def _group_accounts(tx: Transaction, claims: list[Props]) -> list[_Group]:
         group = holders[claim["key"]]
         group.stable_id = group.stable_id or claim.get("stable_id")
     for claim in claims:
-        group, main = holders[claim["key"]], claim.get("main")
+        group = holders[claim["key"]]
         if claim.get("stable_id") not in (None, group.stable_id):
             continue
-        rival = holders.get(main or "")
-        if rival and group.stable_id and rival.stable_id not in (None, group.stable_id):
-            main = None  # the name has changed hands, and two channels never merge through it
-        for name in filter(None, (claim["id_key"], main)):
+        main, *others = (
+            name if _is_free(name, group, holders) else None for name in (claim.get("main"), *claim["aliases"])
+        )
+        for name in filter(None, (claim.get("id_key"), main, *others)):
             other = holders.setdefault(name, group)
             group.names.add(name)
             if other is not group:
@@ -81,8 +87,14 @@ def _group_accounts(tx: Transaction, claims: list[Props]) -> list[_Group]:
                 group.names |= other.names
                 group.stable_id = group.stable_id or other.stable_id
                 holders |= {each: group for each in _all_names(other) | {name} if holders.get(each) is other}
-        group.key = main or claim["id_key"] or group.key
+        group.key = main or claim.get("id_key") or group.key
     return sorted({holders[claim["key"]] for claim in claims}, key=lambda group: group.key)
+
+
+def _is_free(name: str | None, group: _Group, holders: dict[str, _Group]) -> bool:
+    """Two accounts never merge through a name that has changed hands."""
+    rival = holders.get(name or "")
+    return not (rival and group.stable_id and rival.stable_id not in (None, group.stable_id))
 
 
 def _group_rekeyed(tx: Transaction, rekeyed: dict[str, str]) -> list[_Group]:
@@ -135,6 +147,11 @@ def _joined(label: Label, group: _Group, naming: Naming) -> Props:
     derived = from_key(label, group.key, naming)
     if best.get("url") not in (None, from_key(label, best["key"], naming)["url"]):
         del derived["url"]  # a rule's URL is better than one made from the key
+    if "stable_id" in first:  # it has been in the sample under its true name, and its tosses stand
+        del derived["draw"]
+        joined["draw"] = first["draw"]
+    if annotated := sorted({name for node in nodes for name in node.get("_annotated", [])}):
+        joined["_annotated"] = annotated
     return joined | derived
 
 

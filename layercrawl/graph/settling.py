@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from layercrawl.config.models import Filter
 from layercrawl.graph.database import Transaction
-from layercrawl.graph.filters import judge
+from layercrawl.graph.filters import Criteria, judge
 from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Label
 
@@ -16,6 +15,7 @@ class Touched:
     messages: set[str] = field(default_factory=set)  # to judge with their edges; their authors' ties are recomputed
     edge_sources: set[str] = field(default_factory=set)  # accounts whose edges are to be judged
     tie_sources: set[str] = field(default_factory=set)
+    annotated: set[str] = field(default_factory=set)  # to judge even on a layer with no filter, for their `include`
 
     def add_referrers(self, tx: Transaction, label: Label, keys: list[str]) -> None:
         if keys:
@@ -25,12 +25,13 @@ class Touched:
             self.tie_sources.update(found["accounts"])
 
 
-def settle(tx: Transaction, touched: Touched, filters: Mapping[str, Filter], *, afresh: bool = False) -> None:
+def settle(tx: Transaction, touched: Touched, filters: Mapping[str, Criteria], *, afresh: bool = False) -> None:
     """`afresh` also clears the verdicts of rules that are gone."""
-    judge(tx, filters, "accounts", "Account", touched.accounts, even_without_rules=afresh)
+    judge(tx, filters, "accounts", "Account", touched.annotated, even_without_rules=True)
+    judge(tx, filters, "accounts", "Account", touched.accounts - touched.annotated, even_without_rules=afresh)
     judge(tx, filters, "messages", "Message", touched.messages, even_without_rules=afresh)
     judge(tx, filters, "edges", "Account", touched.edge_sources, even_without_rules=afresh)
     judge(tx, filters, "edges", "Message", touched.messages, even_without_rules=afresh)
     authors = tx.value(statement("write/authors"), keys=list(touched.messages)) if touched.messages else []
     if sources := touched.tie_sources.union(authors):
-        tx.run(statement("write/ties"), keys=sorted(sources))
+        tx.run(statement("write/ties", Everything="false"), keys=sorted(sources))

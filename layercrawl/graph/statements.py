@@ -11,6 +11,10 @@ FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.par
 
 @cache
 def statement(name: str, /, **slots: str) -> str:
-    """Slots such as <Label> take layercrawl's own labels and types, never a user's or a platform's text."""
+    """Slots such as <Label> take layercrawl's own labels and types, never a user's or a platform's text.
+
+    A slot such as <write/tie_parts> takes that file.
+    """
     text = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+    text = re.sub(r"<(\w+/\w+)>\n", lambda slot: statement(slot[1], **slots), text)
     return re.sub(r"<(\w+)>", lambda slot: slots[slot[1]], text)

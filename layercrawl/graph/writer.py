@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from layercrawl.config.models import Filter
+from layercrawl.config.annotations import Annotations
 from layercrawl.config.seeds import Seed
 from layercrawl.graph.aliases import resolve, resolve_batch
+from layercrawl.graph.annotating import annotate_accounts, annotate_actors
 from layercrawl.graph.database import Transaction
+from layercrawl.graph.filters import Criteria
 from layercrawl.graph.layout import EdgeTable, LaidOut, lay_out
 from layercrawl.graph.merging import apply_claims
 from layercrawl.graph.nodes import Nodes, NodeWriter
@@ -20,9 +22,10 @@ def edge_statement(name: str, shape: Shape) -> str:
 
 
 class Writer:
-    def __init__(self, naming: Naming, filters: Mapping[str, Filter]) -> None:
+    def __init__(self, naming: Naming, filters: Mapping[str, Criteria], annotations: Annotations) -> None:
         self._naming = naming
         self._filters = filters
+        self._annotations, self._annotated = annotations, annotations.keys()
         self._accounts, self._messages = NodeWriter("Account", naming), NodeWriter("Message", naming)
 
     def write(self, tx: Transaction, parsed: LaidOut) -> None:
@@ -31,10 +34,10 @@ class Writer:
         facts = {key: row.facts for key, row in batch.messages.items()}
         hearsay = {key: row.hearsay for key, row in batch.messages.items() if row.hearsay}
         nodes: dict[Label, Nodes] = {
-            "Account": self._accounts.write(tx, account_keys, batch.accounts, {}, batch.hop),
+            "Account": self._accounts.write(tx, account_keys, batch.accounts, batch.hearsay, batch.hop),
             "Message": self._messages.write(tx, list(batch.messages), facts, hearsay, batch.hop),
         }
-        touched = Touched(accounts=nodes["Account"].new.union(batch.accounts))
+        touched = Touched(accounts=nodes["Account"].new.union(batch.accounts, batch.hearsay))
         touched.messages = {
             key for key in batch.messages if facts[key] or key in hearsay or key in nodes["Message"].new
         }
@@ -46,18 +49,27 @@ class Writer:
                 touched.edge_sources.update(table.sources)
                 touched.tie_sources.update([] if shape == FOLLOWING else table.sources)
         # Only a message whose key does not name its author can have been linked before it had one.
-        authored = edges[AUTHORSHIP].targets if AUTHORSHIP in edges else []
-        gained = [key for key in authored if key not in nodes["Message"].new and batch.messages[key].scope is None]
+        authored, new = set(edges[AUTHORSHIP].targets if AUTHORSHIP in edges else []), nodes["Message"].new
+        unscoped = [key for key, row in batch.messages.items() if row.scope is None]
+        gained = [key for key in unscoped if key in authored and key not in new]
+        if doubtful := [key for key in unscoped if (key in authored) != (key in new) or "state" in facts[key]]:
+            tx.run(statement("write/authorless"), keys=doubtful)
+        seeds = _seed_authors(tx, gained)
+        touched.annotated = seeds | annotate_accounts(
+            tx, self._annotations, seeds | nodes["Account"].new & self._annotated
+        )
         touched.messages.update(gained)
         touched.add_referrers(tx, "Message", gained)
         settle(tx, touched, self._filters)
         _add_claims(tx, batch)
 
     def merge(self, tx: Transaction) -> None:
-        touched = apply_claims(tx, self._naming)
+        touched, named = apply_claims(tx, self._naming)
         if touched.accounts or touched.messages:  # keys have moved
             self._accounts.forget()
             self._messages.forget()
+        touched.accounts |= named
+        touched.annotated = annotate_accounts(tx, self._annotations, named if self._annotated else ())
         settle(tx, touched, self._filters)
 
     def write_seeds(self, tx: Transaction, seeds: Sequence[Seed], hop: int) -> None:
@@ -67,19 +79,35 @@ class Writer:
         keys = {journalled: aliases.get(key, key) for journalled, key in keys.items()}
         former = tx.value(statement("write/clear_seeds"), kept=list(keys.values()))
         batch = Batch(hop)
+        actors: dict[str, list[str]] = {}
         for seed in seeds:
+            actors.setdefault(keys[seed.key], []).extend(filter(None, [seed.actor_key]))
             if seed.is_message:
-                batch.message(MessageName(keys[seed.key], None, False), 0).facts["seed"] = True
+                facts = {"seed": True, "_actors": actors[keys[seed.key]]}
+                batch.message(MessageName(keys[seed.key], None, False), 0).facts = facts
             else:
                 batch.accounts[keys[seed.key]] = {"seed": True}
-        self.write(tx, lay_out(batch))
-        actors = [
-            {"key": make_key("actor", seed.actor.casefold()), "name": seed.actor, "account": keys[seed.key]}
+        rows = [
+            {"key": key, "name": seed.actor or seed.actor_id, "id": seed.actor_id}
             for seed in seeds
-            if seed.actor
+            if (key := seed.actor_key)
         ]
-        tx.run(statement("write/actors"), rows=actors)
-        settle(tx, Touched(accounts=set(former)), self._filters)
+        tx.run(statement("write/actors"), rows=rows)
+        annotate_actors(tx, self._annotations)
+        self.write(tx, lay_out(batch))
+        tx.run(statement("write/controls"), rows=[[key, actors[key]] for key in batch.accounts if actors[key]])
+        touched = Touched(accounts=set(former), annotated=_seed_authors(tx, list(batch.messages)))
+        touched.annotated |= annotate_accounts(
+            tx, self._annotations, touched.annotated.union(former) if self._annotated else ()
+        )
+        settle(tx, touched, self._filters)
+
+
+def _seed_authors(tx: Transaction, messages: list[str]) -> set[str]:
+    rows = tx.value(statement("write/seed_authors"), keys=messages) if messages else []
+    if rows:
+        tx.run(statement("write/controls"), rows=rows)
+    return {account for account, _ in rows}
 
 
 def _write_edges(tx: Transaction, shape: Shape, table: EdgeTable, sources: Nodes, targets: Nodes) -> None:

@@ -3,8 +3,9 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import cache
 from typing import Any
 
 import jmespath
@@ -13,7 +14,7 @@ import regex
 from layercrawl.config.values import parse_time
 from layercrawl.errors import ConfigError
 from layercrawl.parsing.rows import Props
-from layercrawl.parsing.rules import Conversion, Pick, Value
+from layercrawl.parsing.rules import SIMPLE_PATH, Conversion, Pick, Value
 
 REGEX_PATIENCE = 2.0
 # Filters compare these, so they have one type whatever the source sends.
@@ -22,11 +23,18 @@ _STANDARD: dict[str, Conversion] = {
     **dict.fromkeys(("name", "display_name", "bio", "text", "language"), "text"),
     "published_at": "time",
 }
-_ALSO_FILLS = {"display_name": "name", "subscriber_count": "followers"}
+ALSO_FILLS = {"display_name": "name", "subscriber_count": "followers"}
 
 
+class Gathered(list[Any]):
+    """What a path found in each of several rows, though it did not ask for a list."""
+
+    rows: list[Any]
+
+
+@cache
 def getter(path: str) -> Callable[[Any], Any]:
-    if not regex.fullmatch(r"\w+(\.\w+)*", path):
+    if not regex.fullmatch(SIMPLE_PATH, path):
         search = jmespath.compile(path).search
 
         def searched(record: Any) -> Any:
@@ -36,20 +44,52 @@ def getter(path: str) -> Callable[[Any], Any]:
                 raise ConfigError(f"The parser rule for {path} failed: {error}") from None
 
         return searched
-    # Plain indexing is a hundred times as fast as JMESPath.
-    first, _, rest = path.partition(".")
-    if not rest:
-        return lambda record: record.get(first) if type(record) is dict else None
-    inner = getter(rest)
-    return lambda record: inner(record.get(first)) if type(record) is dict else None
+    # Plain indexing is a hundred times as fast as JMESPath. Unlike that, it also goes through lists unasked.
+    step, _, rest = path.partition(".")
+    name, inner = step.removesuffix("[]"), getter(rest) if rest else lambda value: value
+
+    def get(record: Any) -> Any:
+        if name and type(record) is list:
+            gathered = Gathered(_flat(rows := [found for found in map(get, record) if found is not None]))
+            gathered.rows = rows
+            return gathered
+        value = (record.get(name) if type(record) is dict else None) if name else record
+        if step == name:
+            return inner(value) if rest else value
+        return list(_flat(map(inner, value))) if type(value) is list else None
+
+    return get
+
+
+def _flat(values: Iterable[Any]) -> Iterator[Any]:
+    for value in values:
+        if isinstance(value, list):
+            yield from value
+        elif value is not None:
+            yield value
+
+
+def items(path: str | None) -> Callable[[Any], list[Any]]:
+    """The list at a path, or in the record itself. A single value is a list of one."""
+    get = getter(path) if path else lambda data: data
+    return lambda data: found if isinstance(found := get(data), list) else [] if found is None else [found]
+
+
+@cache
+def every(path: str | None) -> Callable[[Any], list[str]]:
+    return texts(Pick(field=path)) if path else lambda _: []
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return (
-            value if value.isascii() else value.encode("utf-8", "replace").decode()
-        )  # the driver refuses half an emoji
-    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, dict | list) else str(value)
+    if isinstance(value, str):  # the driver refuses half an emoji
+        return value if value.isascii() else value.encode("utf-8", "replace").decode()
+    if isinstance(value, dict | list):
+        return as_text(json.dumps(value, ensure_ascii=False, default=str))
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)  # pandas makes ids floats
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None and value != "" and value != [] and value == value  # NaN is how pandas says "unknown"
 
 
 def texts(pick: Pick) -> Callable[[Any], list[str]]:
@@ -60,9 +100,9 @@ def texts(pick: Pick) -> Callable[[Any], list[str]]:
         found = get(record)
         if type(found) is str and found.isascii():
             return [found] if found else []
-        if type(found) is list and set(map(type, found)) == {str} and all(found) and "".join(found).isascii():
+        if isinstance(found, list) and set(map(type, found)) == {str} and all(found) and "".join(found).isascii():
             return found  # a long list of plain ids, checked without a call for each
-        return [as_text(each) for each in (found if type(found) is list else [found]) if each not in (None, "")]
+        return [as_text(each) for each in (found if isinstance(found, list) else [found]) if _is_given(each)]
 
     if pick.regex is None:
         return values
@@ -80,7 +120,8 @@ def texts(pick: Pick) -> Callable[[Any], list[str]]:
     return matches
 
 
-def properties(values: dict[str, Value], unreadable: Counter[str]) -> Callable[[Any], Props]:
+def properties(values: dict[str, Value], unreadable: Counter[str], *, of_one: bool = False) -> Callable[[Any], Props]:
+    """`of_one` says that all rows are about the same thing, so that the first can speak for it."""
     readers = [
         (
             name,
@@ -95,15 +136,24 @@ def properties(values: dict[str, Value], unreadable: Counter[str]) -> Callable[[
         found: Props = {}
         for name, get, conversion, first_only in readers:
             value = get(record)
-            if value is None or value == [] or value == "":
+            if type(value) is Gathered and value:
+                if not of_one and any(row != value.rows[0] for row in value.rows):
+                    unreadable[f"{name}, which differs from row to row (add `each`)"] += 1
+                    continue
+                value = value.rows[0]
+            if not _is_given(value):
                 continue
             try:
                 found[name] = convert(value[0] if first_only else value, conversion)
             except (ValueError, TypeError, KeyError, OverflowError, OSError):
                 unreadable[f"{name} as {conversion}"] += 1
                 continue
-            if name in _ALSO_FILLS:
-                found[_ALSO_FILLS[name]] = found[name]
+            if name in ALSO_FILLS:
+                found[ALSO_FILLS[name]] = found[name]
+            elif name == "language":
+                found[name] = regex.split("[-_]", str(found[name]).lower())[0]  # de-AT is de
+                if found[name] in ("und", "zxx"):
+                    del found[name]
         return found
 
     return read
@@ -114,7 +164,7 @@ def convert(value: Any, conversion: Conversion | None) -> Any:
         case "text":
             return as_text(value)
         case "integer":
-            if abs(whole := int(value)) >= 2**63:
+            if abs(whole := int(value.removesuffix(".0") if isinstance(value, str) else value)) >= 2**63:
                 raise OverflowError
             return whole
         case "number":

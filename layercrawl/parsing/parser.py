@@ -8,15 +8,16 @@ from functools import lru_cache
 from typing import Any
 
 from layercrawl.connectors.base import Record
-from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of
-from layercrawl.parsing.fields import convert, getter, properties, texts
+from layercrawl.errors import ConfigError
+from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of, make_key
+from layercrawl.parsing.fields import Gathered, convert, every, getter, items, properties, texts
 from layercrawl.parsing.language import detect_language
-from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Shape
-from layercrawl.parsing.rules import OWN_ACCOUNT, EdgeRule, End, Identity, MessageRule, Pick, Role, Rules
+from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Props, Shape
+from layercrawl.parsing.rules import OWN_ACCOUNT, AccountRule, EdgeRule, End, Identity, MessageRule, Pick, Role, Rules
 from layercrawl.platforms.urls import destination, urls_in
 
 CURATION_KINDS = {
-    *("forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
+    *("feature", "forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
     *("retweet", "share"),
 }
 
@@ -52,18 +53,25 @@ class Parser:
         self._naming = naming
         self._unreadable = unreadable
         self._account = lru_cache(maxsize=200_000)(naming.account)
-        self._node = properties({name: value for rules in rule_sets for name, value in rules.node.items()}, unreadable)
+        self._nodes = [properties(rules.node, unreadable, of_one=True) for rules in rule_sets if rules.node]
+        self._accounts = [self._account_rule(rule) for rules in rule_sets for rule in rules.accounts]
         self._messages = [self._message_rule(rule) for rules in rule_sets for rule in rules.messages]
         self._edges = [self._edge_rule(rule) for rules in rule_sets for rule in rules.edges]
-        identity = next((rules.identity for rules in reversed(rule_sets) if rules.identity), Identity())
-        self._identity = [_all(identity.id), _all(identity.main)]
+        self._identities = [rules.identity for rules in reversed(rule_sets) if rules.identity]
+
+    def profile(self, record: Record) -> tuple[Props, Claim | None]:
+        """A layer's own rule wins where it finds something. It may be meant for the layer's other source."""
+        props = {name: value for read in self._nodes for name, value in read(record.data).items()}
+        return props, next(filter(None, (self._claim(each, record.data) for each in self._identities)), None)
 
     def parse(self, record: Record, page: int, fetched_at: datetime, batch: Batch) -> None:
         own = self._account(self._layer, record.account)
-        batch.accounts.setdefault(own, {}).update(self._node(record.data), page=page)
-        stable_id, main = (next(iter(read(record.data)), None) for read in self._identity)
-        if stable_id or main:
-            batch.claims[own] = Claim(stable_id, main and self._account(self._layer, main))
+        props, claim = self.profile(record)
+        batch.accounts.setdefault(own, {}).update(props and props | {"page": page})
+        if claim:
+            batch.claim(own, claim)
+        for add_accounts in self._accounts:
+            add_accounts(record.data, own, batch)
         for add_messages in self._messages:
             add_messages(record.data, own, page, fetched_at, batch)
         found: Found = {}
@@ -74,8 +82,28 @@ class Parser:
             batch.size += len(edges)
         batch.size += 1
 
+    def _claim(self, identity: Identity, data: Any) -> Claim | None:
+        stable_id, main = (next(iter(every(path)(data)), None) for path in (identity.id, identity.main))
+        aliases = [self._account(self._layer, name) for name in every(identity.aliases)(data)]
+        # Where names are the keys, an id is marked as one, so that it cannot collide with a name.
+        id_key = stable_id and make_key(self._layer, f"id:{stable_id}" if identity.main else stable_id)
+        claim = Claim(stable_id, id_key, main and self._account(self._layer, main), aliases)
+        return claim if any(claim) else None
+
+    def _account_rule(self, rule: AccountRule) -> Callable[[Any, str, Batch], None]:
+        each, names, read = items(rule.each), self._end(rule.id), properties(rule.properties, self._unreadable)
+
+        def add(data: Any, own: str, batch: Batch) -> None:
+            for item in each(data):
+                for key in names(item, own) if (props := read(item)) else ():
+                    if isinstance(key, str):
+                        batch.hearsay[key] = props | batch.hearsay.get(key, {})
+                        batch.size += 1
+
+        return add
+
     def _message_rule(self, rule: MessageRule) -> Callable[[Any, str, int, datetime, Batch], None]:
-        each, names, urls, members = _each(rule.each), self._end(rule.id), _all(rule.urls), _all(rule.members)
+        each, names, urls, members = items(rule.each), self._end(rule.id), every(rule.urls), every(rule.members)
         read = properties(rule.properties, self._unreadable)
 
         def add(data: Any, own: str, page: int, fetched_at: datetime, batch: Batch) -> None:
@@ -100,8 +128,9 @@ class Parser:
         return add
 
     def _edge_rule(self, rule: EdgeRule) -> Callable[[Any, str, int, Batch, Found], None]:
-        each, sources = _each(rule.each), self._end(rule.source)
+        each, sources = items(rule.each), self._end(rule.source)
         targets = [(self._end(target), _kinds(target.type or rule.type)) for target in rule.target]
+        pairs_up = rule.source.as_ != "url" and not rule.source.regex
         weigh = getter(rule.weight) if rule.weight else lambda _: 1
         read = properties(rule.properties, self._unreadable) if rule.properties else lambda _: None
 
@@ -113,8 +142,10 @@ class Parser:
                 origins = _keys(sources(item, own), page, batch)
                 for ends, kinds in targets if origins else ():
                     for target_label, target_keys in _keys(ends(item, own), page, batch):
-                        for kind in kinds(item):
+                        for kind in (named := kinds(item)):
                             for source_label, source_keys in origins:
+                                if len(target_keys) > 1 and (len(named) > 1 or (len(source_keys) > 1 and pairs_up)):
+                                    raise _rows_mixed(self._layer, rule)
                                 shape = shape_of(source_label, rule.role, kind, target_label)
                                 pairs = [(source, target, kind) for source in source_keys for target in target_keys]
                                 _add_up(found.setdefault(shape, {}), pairs, (weight, page, props), shape.adds_up)
@@ -122,6 +153,8 @@ class Parser:
         return add
 
     def _weight(self, value: Any) -> Any:
+        if type(value) is Gathered and len(value) < 2:
+            value = value[0] if value else None
         try:
             return 1 if value in (None, "") else convert(value, "number")
         except (ValueError, TypeError, OverflowError):
@@ -153,6 +186,14 @@ class Parser:
         return nodes
 
 
+def _rows_mixed(layer: str, rule: EdgeRule) -> ConfigError:
+    return ConfigError(
+        f"layers.{layer}.parser.edges: the rule for {rule.target[0].field} would pair every row's source or kind with "
+        "every other row's target. Name the list of rows in `each`, and start the other paths at a row. "
+        "Then run `layercrawl rebuild`; nothing fetched is lost."
+    )
+
+
 def _keys(nodes: Sequence[Node], page: int, batch: Batch) -> list[tuple[Label, list[str]]]:
     """The nodes' keys by label. Naming a message creates it."""
     accounts = [node for node in nodes if type(node) is str]
@@ -168,15 +209,6 @@ def _keys(nodes: Sequence[Node], page: int, batch: Batch) -> list[tuple[Label, l
 def _add_up(edges: dict[EdgeKey, EdgeValue], pairs: list[EdgeKey], value: EdgeValue, repeats_add_up: bool) -> None:
     for pair in pairs:
         edges[pair] = (edges[pair][0] + value[0], *value[1:]) if pair in edges and repeats_add_up else value
-
-
-def _each(path: str | None) -> Callable[[Any], list[Any]]:
-    get = getter(path) if path else lambda data: data
-    return lambda data: found if type(found := get(data)) is list else [] if found is None else [found]
-
-
-def _all(path: str | None) -> Callable[[Any], list[str]]:
-    return texts(Pick(field=path)) if path else lambda _: []
 
 
 def _kinds(kind: str | Pick) -> Callable[[Any], list[str]]:

@@ -41,7 +41,9 @@ class Claim(NamedTuple):
     """What a page says of an account's identity. Merges wait for the end of the round."""
 
     stable_id: str | None
+    id_key: str | None  # the key that stands for the stable id
     main: str | None
+    aliases: list[str]
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Batch:
     position: int = 0  # of the last page in it
     size: int = 0
     accounts: dict[str, Props] = field(default_factory=dict)  # those with something to set; edges name the rest
+    hearsay: dict[str, Props] = field(default_factory=dict)  # about accounts
     messages: dict[str, MessageRow] = field(default_factory=dict)
     edges: defaultdict[Shape, dict[EdgeKey, EdgeValue]] = field(default_factory=lambda: defaultdict(dict))
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -63,10 +66,17 @@ class Batch:
             self.messages[name.key] = MessageRow(name.author if name.scoped else None)
         return self.messages[name.key]
 
+    def claim(self, key: str, claim: Claim) -> None:
+        earlier = self.claims[key].aliases if key in self.claims else []
+        self.claims[key] = claim._replace(aliases=sorted({*earlier, *claim.aliases}))
+
     def renamed(self, accounts: Mapping[str, str], messages: Mapping[str, str]) -> "Batch":
         """The same rows, with aliases replaced by the keys that they stand for."""
         result = Batch(self.hop, self.position, self.size)
-        result.claims = {accounts.get(key, key): claim for key, claim in self.claims.items()}
+        for key, claim in self.claims.items():
+            result.claim(accounts.get(key, key), claim)
+        for key, props in self.hearsay.items():
+            result.hearsay[accounts.get(key, key)] = props | result.hearsay.get(accounts.get(key, key), {})
         for key, props in self.accounts.items():
             result.accounts.setdefault(accounts.get(key, key), {}).update(props)
         for key, row in self.messages.items():

@@ -1,6 +1,7 @@
 """The rule language: which fields of a record become properties, messages and edges."""
 
 import re
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 import jmespath
@@ -10,17 +11,18 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from layercrawl.config.values import LayerName, OneOrMore, Strict, problems_at
 
 OWN_ACCOUNT = "$node_name"
+SIMPLE_PATH = r"(\w+|\w*\[\])(\.\w+(\[\])?)*"
 KEPT_BY_LAYERCRAWL = {
     *("aliases", "covered_from", "covered_until", "discovered_hop", "draw", "fetched_at", "handle", "hop", "key"),
     *("kind", "layer", "members", "page", "parent", "reason", "rejected", "sampler", "seed", "stable_id", "state"),
-    *("truncated", "weight"),
+    *("include", "source", "truncated", "weight"),
 }
 
 
 def _path(text: str) -> str:
     path = text.replace(".[]", "[]")  # as the framework paper writes a list
     try:
-        if path != OWN_ACCOUNT:
+        if path != OWN_ACCOUNT and not re.fullmatch(SIMPLE_PATH, path):
             jmespath.compile(path)
     except jmespath.exceptions.JMESPathError:
         raise ValueError(f'"{text}" is not a path. Write it like profile.name or posts[].id.') from None
@@ -113,13 +115,36 @@ class MessageRule(Strict):
         return self
 
 
+class AccountRule(Strict):
+    """Hearsay about other accounts, as a list of followers gives: it fills what is unknown, and overwrites nothing."""
+
+    each: FieldPath | None = None
+    id: Annotated[End, BeforeValidator(_bare_path)]
+    properties: Properties
+
+
 class Identity(Strict):
     id: FieldPath | None = None  # an id that never changes hands
-    main: FieldPath | None = None  # the name that the account's key is to have
+    main: FieldPath | None = None  # the name that the account's key is to have; without it, the id is the key
+    aliases: FieldPath | None = None  # its other names
 
 
 class Rules(Strict):
     identity: Identity | None = None
     node: Properties = {}
+    accounts: OneOrMore[AccountRule] = []
     messages: OneOrMore[MessageRule] = []
     edges: OneOrMore[EdgeRule] = []
+
+    def singly(self) -> Iterator[tuple[tuple[str | int, ...], "Rules"]]:
+        """Each rule by itself, with its place."""
+        if self.identity:
+            yield ("identity",), Rules(identity=self.identity)
+        for name, value in self.node.items():
+            yield ("node", name), Rules(node={name: value})
+        for kind in ("accounts", "messages"):
+            for at, rule in enumerate(getattr(self, kind)):
+                yield (kind, at), Rules.model_construct(None, **{kind: [rule]})
+        for at, rule in enumerate(self.edges):
+            for number, target in enumerate(rule.target):
+                yield ("edges", at, "target", number), Rules(edges=[rule.model_copy(update={"target": [target]})])

@@ -4,9 +4,10 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from layercrawl.platforms import bluesky, facebook, instagram, mastodon, threads, tiktok, twitter, youtube
+from layercrawl.platforms import bluesky, facebook, instagram, mastodon, threads, tiktok, twitter
 from layercrawl.platforms.base import SHORTLINK, Address, Link, Platform
 from layercrawl.platforms.telegram import urls as telegram
+from layercrawl.platforms.youtube import urls as youtube
 
 PLATFORMS: dict[str, Platform] = {
     module.PLATFORM.name: module.PLATFORM

@@ -32,6 +32,10 @@ class Round:
     room: int  # the most accounts that the hop and the budgets allow
     state: Any
 
+    def current_key(self, key: str) -> str:
+        """A key in a sampler's state may since have become an alias."""
+        return str(dict(self.read("identity/resolve", keys=[key])[0]["pairs"]).get(key, key))
+
 
 class Sampler(Strict):
     """A sampler's settings and its driver in one. A subclass adds its own settings as fields."""

@@ -26,6 +26,13 @@ class Seeds(Sampler):
         return Selection(_query(self, "seeds", round_))
 
 
+class HandPicked(Sampler):
+    """Likewise, for the accounts that the researcher has marked `include`."""
+
+    def select(self, round_: Round) -> Selection:
+        return Selection(_query(self, "manual", round_))
+
+
 class SeedsOnly(Sampler):
     def select(self, round_: Round) -> Selection:
         return Selection([])
@@ -34,6 +41,13 @@ class SeedsOnly(Sampler):
 class Snowball(Sampler):
     def select(self, round_: Round) -> Selection:
         return Selection(_query(self, "snowball", round_))
+
+
+class Random(Sampler):
+    k: Size = 100
+
+    def select(self, round_: Round) -> Selection:
+        return Selection(_query(self, "random", round_, limit=min(self.k, round_.room)))
 
 
 class Degree(Sampler):
@@ -50,7 +64,7 @@ class ForestFire(Sampler):
     def select(self, round_: Round) -> Selection:
         # An account's burn test is tossed once and for all, so it does not depend on the round.
         test = {"p_burn": self.p_burn, "burn_coefficients": coefficients(round_.random_seed, round_.layer, "burn")}
-        forced = round_.state
+        forced = round_.state and round_.current_key(round_.state)
         picks = _query(self, "forest_fire", round_, forced=forced, **test)
         if not picks and (rekindled := _query(self, "forest_fire_rekindle", round_)):
             forced = rekindled[0].key

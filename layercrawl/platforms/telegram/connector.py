@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 import msgspec
 
 from layercrawl.config.values import Count
-from layercrawl.connectors.base import Connector, HttpSettings, Outcome, Page, Paused, Record, Session, Task
-from layercrawl.connectors.http import Reply
+from layercrawl.connectors.base import Connector, Outcome, Page, Paused, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.platforms.telegram.markup import Card, History, read_page
 from layercrawl.platforms.telegram.paging import Cursor, turn_page
 from layercrawl.platforms.telegram.urls import username
 from layercrawl.platforms.urls import destination
 
-DEFAULT_MAX_MESSAGES = 200
 WELL_KNOWN_CHANNEL = "telegram"
 _NO_HISTORY = {
     "channel": "a channel without a web preview",
@@ -26,7 +25,7 @@ _NO_HISTORY = {
 }
 
 
-class TelegramSettings(HttpSettings):
+class TelegramSettings(PlatformSettings):
     base_url: str = "https://t.me"
     max_messages: Count | None = None
 
@@ -85,6 +84,7 @@ class TelegramConnector(Connector[TelegramSettings]):
             url=answer.reply.url,
             status=answer.reply.status,
             scope={"messages": kept},
+            is_profile=cursor.before is None,
         )
 
     def _conclude(self, answer: _Answer, cursor: Cursor) -> tuple[list[int] | None, Cursor | Outcome]:
@@ -93,10 +93,7 @@ class TelegramConnector(Connector[TelegramSettings]):
         if isinstance(content, History) and not answer.doubt:
             if cursor.channel_id and content.profile.get("channel_id") not in (None, cursor.channel_id):
                 return None, cursor.cut_short("the name passed to another channel")
-            window, limit = self.context.window, self.settings.max_messages
-            if limit is None and window.since is None:
-                limit = DEFAULT_MAX_MESSAGES
-            return turn_page(content, cursor, window, limit, answer.reply.fault)
+            return turn_page(content, cursor, self.context, self.settings.max_messages, answer.reply.fault)
         outcome = answer.doubt or Outcome("private", _NO_HISTORY[content.kind if isinstance(content, Card) else ""])
         if is_first:
             return [] if isinstance(content, Card) else None, outcome
@@ -111,10 +108,8 @@ class TelegramConnector(Connector[TelegramSettings]):
         return _Answer(reply, read_page(reply.body) if reply.status == 200 else None)
 
     async def _get(self, path: str, session: Session, retry: bool) -> Reply:
-        url = self.settings.base_url + path
-        return await session.http.get(
-            url, self.settings, session.meter, retry=retry, is_whole=lambda body: b"</html>" in body[-4096:].lower()
-        )
+        request = Request(self.settings.base_url + path)
+        return await session.http.send(request, self.settings, session.meter, retry=retry, review=_checked_for_its_end)
 
     async def _require_sign_of_life(self, name: str, doubted: _Answer, session: Session) -> None:
         known = session.fetched[:-3:-1]
@@ -154,6 +149,11 @@ class TelegramConnector(Connector[TelegramSettings]):
                 "forwards": [each for each in messages if each["forwarded"]],
             },
         )
+
+
+def _checked_for_its_end(reply: Reply) -> Reply:
+    is_cut_off = reply.status == 200 and b"</html>" not in reply.body[-4096:].lower()
+    return replace(reply, fault="the reply was cut off") if is_cut_off else reply
 
 
 def _is_mention(url: str) -> bool:

@@ -1,4 +1,4 @@
--- Format 1. docs/architecture.md explains it.
+-- The first tables. Each later format_N.sql adds to them, and docs/architecture.md explains the whole.
 CREATE TABLE project (id TEXT NOT NULL);
 
 -- The journal, in the order in which it is applied to the graph.
@@ -18,8 +18,8 @@ CREATE TABLE tasks (
     layer TEXT NOT NULL,
     connector TEXT NOT NULL,
     sampler TEXT,           -- null where the task resumes a deferred one
-    size INTEGER NOT NULL,  -- accounts
-    state TEXT NOT NULL,    -- open, done, deferred, resumed
+    size INTEGER NOT NULL,  -- accounts; 0 where the task traces messages to their authors
+    state TEXT NOT NULL,    -- open, done, deferred, resumed, dropped
     next TEXT,              -- JSON: the accounts, part and cursor to fetch next
     pages INTEGER NOT NULL DEFAULT 0,
     finished INTEGER NOT NULL DEFAULT 0  -- accounts that have their outcome

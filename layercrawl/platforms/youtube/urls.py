@@ -18,8 +18,12 @@ def _video(text: str) -> Link:
     return OTHER if identifier in ("videoseries", "live_stream") else message(None, identifier)
 
 
+def is_channel_id(text: str | None) -> bool:
+    return bool(fitting(r"UC[A-Za-z0-9_-]{22}", text))
+
+
 def _channel(text: str | None) -> Link:
-    return account(fitting(r"UC[A-Za-z0-9_-]{22}", text))
+    return account(text) if is_channel_id(text) else OTHER
 
 
 def _named(space: str, text: str) -> Link:
@@ -56,7 +60,7 @@ def read(address: Address) -> Link:
 
 
 def _account_url(name: str) -> str:
-    path = f"channel/{name}" if _channel(name).account else name.replace(":", "/", 1)
+    path = f"channel/{name}" if is_channel_id(name) else name.replace(":", "/", 1)
     return f"https://www.youtube.com/{path}"
 
 

@@ -1,0 +1,1 @@
+MATCH (account:Account {seed: true}) WHERE account.rejected IS NULL RETURN collect(account.key) AS keys

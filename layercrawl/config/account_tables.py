@@ -1,0 +1,197 @@
+"""Reads a researcher's table of accounts or of people: seeds, annotations, deny and allow lists."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from layercrawl import tables
+from layercrawl.config.accounts import Named, actor_name, misspelt_layer, read_account
+from layercrawl.config.columns import property_name, typed_columns
+from layercrawl.config.models import Config
+from layercrawl.errors import ConfigError
+from layercrawl.naming import LAYER_NAME, Naming
+from layercrawl.platforms.urls import PLATFORMS
+
+_HOLDERS = ("handle", "username", "user_name", "account", "channel", "seed", "url", "link")
+ACCOUNT_COLUMNS = ("key", *_HOLDERS, *(f"{name}s" for name in _HOLDERS), "id", "ids")
+ACTOR_COLUMNS = ("actor", "name", "full_name", "person")
+_ID_COLUMNS = ("actor_id", "person_id", "id")
+_LAYER_COLUMNS = ("layer", "platform")
+_PLATFORM_COLUMN = re.compile(rf"(?:url_|link_)?(.+?)(?:_(?:{'|'.join(_HOLDERS)}|id)s?)?(?:_?[0-9])?")
+_NOTHING = ("-", "\u2013", "\u2014", "n/a", "N/A", "NA")  # the last is how R writes a blank
+
+
+class Row(NamedTuple):
+    line: int
+    accounts: list[Named]
+    actor: str | None
+    actor_id: str | None
+    columns: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Roles:
+    """What each column is for, by its place."""
+
+    by_layer: dict[int, str]  # in a table with a column for each platform
+    holders: list[int]  # in any other: the first that is filled holds the account
+    layer: int | None
+    actor: int | None
+    actor_id: int | None
+    others: dict[int, str]
+
+
+@dataclass(frozen=True)
+class AccountTable:
+    path: Path
+    layer: str | None  # None if the table itself has to say
+    config: Config
+    naming: Naming
+    warn: Callable[[str], None]
+    may_lack_accounts: bool = False  # whether a row may be about an actor alone
+
+    def rows(self) -> list[Row]:
+        layout = self._layout()
+        roles, lines = self._roles(layout), list(tables.read_rows(self.path, layout))
+        if layout.header_line and len(layout.columns) > 1:  # tables joined end to end repeat their header
+            lines = [(line, cells) for line, cells in lines if list(map(tables.column_name, cells)) != layout.columns]
+        named = [(line, {name: cells[at] for at, name in roles.others.items() if cells[at]}) for line, cells in lines]
+        rows, names = [], dict[str, str | None]()
+        for (line, cells), columns in zip(lines, typed_columns(named, self.path, layout.separator), strict=True):
+            actor = None if roles.actor is None else actor_name(cells[roles.actor])
+            actor_id = None if roles.actor_id is None else tables.whole_id(cells[roles.actor_id], self.path, line)
+            if actor_id:
+                actor = self._one_name(names.setdefault(actor_id, actor), actor, actor_id, line)
+            rows.append(Row(line, list(self._accounts(line, cells, roles)), actor, actor_id or None, columns))
+        return rows
+
+    def _one_name(self, first: str | None, given: str | None, actor_id: str, line: int) -> str | None:
+        if given and (first or "").casefold() != given.casefold():
+            raise ConfigError(
+                f'{self.path}:{line}: the id {actor_id} is "{given}" here and "{first or ""}" above. Mend one.'
+            )
+        return first
+
+    def _accounts(self, line: int, cells: list[str], roles: _Roles) -> Iterator[Named]:
+        for layer, cell in self._cells(line, cells, roles):
+            is_split = bool(roles.by_layer) or layer is None or self.naming.platform(layer)
+            for text in _several(cell) if is_split else [cell]:
+                try:
+                    yield read_account(tables.whole_id(text, self.path, line), layer, self.config, self.naming)
+                except ValueError as error:
+                    raise ConfigError(f'{self.path}:{line}: "{text[:200]}" {error}') from None
+
+    def _cells(self, line: int, cells: list[str], roles: _Roles) -> Iterator[tuple[str | None, str]]:
+        for at, layer in roles.by_layer.items():
+            if cells[at] == "NA":
+                self.warn(f"{self.path}: NA is read as a blank. For an account of that name, write @NA or its URL.")
+            if cells[at] and cells[at] not in _NOTHING:
+                yield layer, cells[at]
+        text = next((cells[at] for at in roles.holders if cells[at]), "")
+        if roles.by_layer or (self.may_lack_accounts and not text):
+            return
+        named = "" if roles.layer is None else cells[roles.layer]
+        if not named and (prefix := text.partition(":")[0]) != text and self._layer_called(prefix):
+            named, text = prefix, text.partition(":")[2]  # a key
+        if named and not (self._layer_called(named) or re.fullmatch(LAYER_NAME, named)):
+            raise ConfigError(f'{self.path}:{line}: "{named}" cannot name a layer.')
+        if named and not self._layer_called(named) and (problem := misspelt_layer(named, list(self.config.layers))):
+            raise ConfigError(f"{self.path}:{line}: {problem}")
+        yield (self._layer_called(named) or named.lower() if named else self.layer), text
+
+    def _layer_called(self, word: str) -> str | None:
+        known = {"x": "twitter", "x_(twitter)": "twitter", "twitter/x": "twitter", **{name: name for name in PLATFORMS}}
+        known |= {tables.column_name(name): name for name in (*self.config.layers, self.layer) if name}
+        return (name := known.get(tables.column_name(word))) and self.naming.layer_for(name)
+
+    def _layer_of_column(self, name: str) -> str | None:
+        return self._layer_called(name) or self._layer_called(_stem(name))
+
+    def _roles(self, layout: tables.Layout) -> _Roles:
+        columns = layout.columns
+
+        def first(names: tuple[str, ...]) -> int | None:
+            return next((columns.index(name) for name in names if name in columns), None)
+
+        platforms = {at: layer for at, name in enumerate(columns) if (layer := self._layer_of_column(name))}
+        # A numeric id beside a handle is the same account again.
+        by_name = {layer for at, layer in platforms.items() if not columns[at].endswith("_id")}
+        platforms = {at: layer for at, layer in platforms.items() if layer not in by_name or columns[at][-3:] != "_id"}
+        holders = [columns.index(name) for name in ACCOUNT_COLUMNS if name in columns]
+        is_by_key = "key" in columns and not self.layer
+        by_layer = {at: layer for at, layer in platforms.items() if self.layer in (None, layer) and not is_by_key}
+        if by_layer or platforms or self.may_lack_accounts or len(holders) > 1:
+            holders = [] if by_layer else [at for at in holders if columns[at] != "id"]
+        if len(columns) == 1 and not by_layer and not self.may_lack_accounts:
+            return _Roles({}, [0], None, None, None, {})
+        if not (by_layer or holders or self.may_lack_accounts):
+            raise self._no_accounts()
+        for name in columns if by_layer and not self.layer else ():
+            if not self._layer_of_column(name) and (problem := misspelt_layer(_stem(name), list(self.config.layers))):
+                raise ConfigError(f"{self.path}:{layout.header_line}: {problem} If not, give the column another name.")
+        actor, actor_id = first(ACTOR_COLUMNS), first(_ID_COLUMNS)
+        is_accounts_own = holders and actor is None and actor_id == first(("id",)) and not self.may_lack_accounts
+        if actor_id in holders or is_accounts_own:
+            actor_id = None
+        layer_at = None if by_layer else first(_LAYER_COLUMNS)
+        used = {*by_layer, *holders, layer_at, actor, actor_id}
+        seeded = self.config.seeds if isinstance(self.config.seeds, dict) else ()
+        used |= {at for at, name in platforms.items() if name in seeded}
+        others = {at: property_name(name) or f"column_{at + 1}" for at, name in enumerate(columns) if at not in used}
+        return _Roles(by_layer, holders, layer_at, actor, actor_id, others)
+
+    def _layout(self) -> tables.Layout:
+        lines = tables.head(self.path)
+        filled = [line.strip() for line in lines if line.strip(" \t,;") and not line.startswith("#")]
+        uncommented = ["" if line.startswith("#") else line for line in lines]
+        words = {*ACCOUNT_COLUMNS, *((*ACTOR_COLUMNS, *_ID_COLUMNS) if self.may_lack_accounts else ())}
+
+        def heads_a_table(columns: list[str]) -> bool:
+            return sum(map(bool, columns)) > 1 and any(name in words or self._layer_of_column(name) for name in columns)
+
+        if layout := tables.find_header(uncommented, heads_a_table):
+            return tables.with_distinct_columns(self.path, layout)
+        # In a plain list, a line that reads `telegram` or `link` is an account like the others.
+        layers = (
+            () if self.path.suffix.lower() == ".txt" else filter(self._layer_called, map(tables.column_name, filled))
+        )
+        for names in (words | {"name"}, set(layers)):
+            if layout := tables.find_header(uncommented, partial(_is_just, names=names)):
+                above = [line.strip(" \t,;") for line in uncommented[: layout.header_line - 1]]
+                if all(" " in line or self._layer_called(line) for line in above if line):
+                    return layout
+        marked = [line.startswith("@") or "/" in line for line in filled]
+        has_unknown_header = (
+            len(marked) > 2 and all(marked[1:]) and not marked[0] and self.path.suffix.lower() != ".txt"
+        )
+        if has_unknown_header or any(re.search("[\t,;]", line.strip("\t,;")) for line in filled):
+            raise self._no_accounts()
+        separator = next((each for each in ";\t" if any(line.rstrip(" ").endswith(each) for line in lines)), ",")
+        return tables.Layout(separator, ["handle"], 0)
+
+    def _no_accounts(self) -> ConfigError:
+        return ConfigError(
+            f'{self.path}: no header says which column holds the accounts. Name it "{self.layer or "telegram"}", '
+            '"handle" or "url"; a column "name" gives each account\'s actor.'
+        )
+
+
+def _is_just(columns: list[str], names: set[str]) -> bool:
+    return bool(columns) and columns[0] in names and not any(columns[1:])
+
+
+def _stem(column: str) -> str:
+    return match[1] if (match := _PLATFORM_COLUMN.fullmatch(column)) else column
+
+
+def _several(cell: str) -> list[str]:
+    """A space parts only what is plainly an account, or "DW News" would become two."""
+    pieces = [piece.strip() for piece in re.split(r"[,;|\n]|\s/\s", cell) if piece.strip()]
+    return [
+        word
+        for piece in pieces
+        for word in (piece.split() if all(re.match(r"@|\S+\.\S+/", each) for each in piece.split()) else [piece])
+    ] or [cell]

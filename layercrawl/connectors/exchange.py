@@ -1,0 +1,43 @@
+"""An HTTP request and its reply, apart from the client, which is slow to import."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from layercrawl.connectors.quota import Quota
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str  # percent-encoded, and sent exactly so
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: bytes | None = None
+    quota: Quota | None = None
+
+
+@dataclass(frozen=True)
+class Reply:
+    url: str
+    status: int | None = None
+    body: bytes = b""  # as far as it arrived
+    fault: str | None = None  # why it is not whole
+    headers: Mapping[str, str] = field(default_factory=dict)
+    next_link: str | None = None  # from its Link headers
+    is_throttled: bool = False
+    is_final: bool = False  # it says all that there is to say, whatever its status
+
+    @property
+    def trouble(self) -> str | None:
+        """What went wrong in a way that another try may mend."""
+        busy = self.is_throttled or (self.status and (self.status == 408 or self.status >= 500))
+        return None if self.is_final else f"HTTP {self.status}" if busy else self.fault
+
+
+def json_or_none(body: bytes) -> Any:
+    """By the standard library, since msgspec refuses half an emoji."""
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None

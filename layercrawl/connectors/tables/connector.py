@@ -1,0 +1,176 @@
+"""Asks each table in turn about each account, and concludes how the account ends."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from layercrawl.connectors.base import PEERS, Connector, Context, Outcome, Page, Paused, Record, Session, Task
+from layercrawl.connectors.tables.base import Answer, Ask, Table
+from layercrawl.connectors.tables.records import UNNAMED, Layout, values_by_account
+from layercrawl.connectors.tables.settings import TablesSettings
+from layercrawl.errors import ConfigError
+from layercrawl.plugins import plugin
+
+
+class _Progress(msgspec.Struct, omit_defaults=True):
+    done: list[str] = []  # tables
+    variables: dict[str, str] = {}
+    gaps: list[str] = []
+    is_found: bool = False
+    is_alone: bool = False  # its batch failed, so it is asked about by itself
+
+
+class _Cursor(msgspec.Struct, omit_defaults=True):
+    progress: dict[str, _Progress] = {}
+    paging: tuple[str, list[str], Any] | None = None  # the table that is half read, for whom, and its own cursor
+
+
+class TablesConnector(Connector[TablesSettings]):
+    Settings = TablesSettings
+    first_part = "tables"
+    joins_pages = True
+
+    def __init__(self, settings: TablesSettings, context: Context) -> None:
+        super().__init__(settings, context)
+        shared: dict[Any, Any] = {}
+        self._tables: dict[str, Table[Any]] = {
+            name: plugin("connectors", table.type)(table, context, shared) for name, table in settings.tables.items()
+        }
+        remote = [table for table in self._tables.values() if not table.is_local]
+        self.accounts_per_task = max(table.batch for table in remote or self._tables.values())
+        self._last_answered: dict[str, Ask] = {}
+
+    @property
+    def concurrency(self) -> int:
+        return max(table.concurrency for table in self._tables.values())
+
+    @property
+    def requests_per_second(self) -> float | None:
+        rates = (getattr(table, "requests_per_second", None) for table in self.settings.tables.values())
+        return min(filter(None, rates), default=None)
+
+    @property
+    def label(self) -> str:
+        return "+".join(dict.fromkeys(table.type for table in self.settings.tables.values()))
+
+    def prepare(self) -> None:
+        remembered: list[str] = []
+        for name, table in self._tables.items():
+            try:
+                table.prepare(remembered)
+            except ConfigError as error:
+                raise ConfigError(_about(name, str(error))) from None
+            remembered = [*remembered, *table.remembers]
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            for table in self._tables.values():
+                await stack.enter_async_context(table.opened())
+            yield
+
+    async def fetch(self, task: Task, session: Session) -> Page:
+        cursor = msgspec.convert(task.cursor or {}, _Cursor)
+        progress = {account: cursor.progress.get(account) or _Progress() for account in task.accounts}
+        name, ask = self._next_ask(progress, cursor)
+        answer = await self._confirmed(name, ask, task, session) if ask.accounts else Answer()
+        outcomes = {
+            account: ending for account in ask.accounts if (ending := self._take(name, ask, answer, account, progress))
+        }
+        for account, state in progress.items():
+            if account not in outcomes and self._table_due(state) is None:
+                outcomes[account] = self._concluded(state)
+        left = {account: state for account, state in progress.items() if account not in outcomes}
+        following = _Cursor(
+            {account: state for account, state in left.items() if state != _Progress()},
+            None if answer.cursor is None else (name, ask.accounts, answer.cursor),
+        )
+        return Page(
+            task,
+            answer.body,
+            outcomes,
+            Task(list(left), task.part, msgspec.to_builtins(following)) if left else None,
+            answer.url,
+            answer.status,
+            scope={"table": name, "accounts": ask.accounts, "layout": msgspec.to_builtins(answer.layout)},
+            is_profile=ask.cursor is None and answer.cursor is None,
+        )
+
+    def _table_due(self, state: _Progress) -> str | None:
+        return next((name for name in self._tables if name not in state.done), None)
+
+    def _next_ask(self, progress: dict[str, _Progress], cursor: _Cursor) -> tuple[str, Ask]:
+        """Accounts go on one by one until they reach a table with a batch, and wait there for each other."""
+        if cursor.paging and cursor.paging[0] in self._tables:
+            name, accounts, position = cursor.paging
+            return name, Ask(accounts, progress[accounts[0]].variables, position)
+        waiting: dict[str, list[str]] = {}
+        for account, state in progress.items():
+            if (due := self._table_due(state)) is not None:
+                if self._tables[due].batch == 1 or state.is_alone:
+                    return due, Ask([account], state.variables)
+                waiting.setdefault(due, []).append(account)
+        for name, table in self._tables.items():
+            if name in waiting:
+                return name, Ask(waiting[name][: table.batch])
+        return UNNAMED, Ask([])  # their last table has been taken out of the config
+
+    def _take(self, name: str, ask: Ask, answer: Answer, account: str, all_: dict[str, _Progress]) -> Outcome | None:
+        """Note what the answer means for one account. Returns its outcome if no further table is to be asked."""
+        state, ending = all_[account], answer.ending
+        if ending and ending.state != "fetched" and len(ask.accounts) > 1 and ask.cursor is None:
+            state.is_alone = True  # one bad name must not take its whole batch with it
+            return None
+        state.is_found |= answer.layout is not None and account not in answer.lacks
+        state.variables = {**answer.remembered, **state.variables}
+        if ending:
+            reason = _about(name, ending.reason or "")
+            if not state.is_found or (ending.state == "failed" and self.context.can_fall_back):
+                return Outcome("missing" if ending.state == "fetched" else ending.state, reason)
+            state.gaps = [*state.gaps, reason]
+        if answer.cursor is None:
+            state.done, state.is_alone = [*state.done, name], False
+            if not state.is_found and not self._tables[name].is_local:
+                return Outcome("missing", _about(name, "there is no record of it"))
+        return None
+
+    def _concluded(self, state: _Progress) -> Outcome:
+        if not state.is_found:
+            return Outcome("missing", "no table has a row for it")
+        return Outcome("fetched", "; ".join(state.gaps) or None, truncated=bool(state.gaps))
+
+    async def _confirmed(self, name: str, ask: Ask, task: Task, session: Session) -> Answer:
+        """A failure stands only if it comes again right after the same table has answered for somebody else."""
+        table = self._tables[name]
+        answer = await table.read(ask, session)
+        if not answer.is_doubtful:
+            if answer.layout:
+                self._last_answered[name] = replace(ask, cursor=None)
+            return answer
+        if self.context.is_trial or (self.context.can_fall_back and answer.status != 401):
+            return answer
+        witnesses = [self._last_answered[name]] if name in self._last_answered else []
+        if not ask.variables:
+            others = dict.fromkeys([*reversed(session.fetched), *session.selected, *task.accounts])
+            witnesses += [Ask([other]) for other in others if [other] != ask.accounts]
+        for witness in witnesses[:PEERS]:
+            if not (await table.read(replace(witness, retry=False), session)).is_doubtful:
+                return await table.read(replace(ask, retry=False), session)
+        if witnesses or answer.is_likely_an_outage:
+            cause = answer.ending.reason if answer.ending else ""
+            raise Paused(_about(name, f"the source answers for no account: {cause}. `layercrawl try` shows its reply"))
+        return answer
+
+    @staticmethod
+    def decode(page: Page) -> Iterator[Record]:
+        if page.scope and page.scope["layout"]:
+            name, layout = page.scope["table"], msgspec.convert(page.scope["layout"], Layout)
+            for account, value in values_by_account(page.body, layout, page.scope["accounts"]).items():
+                yield Record(account, value if name == UNNAMED else {name: value})
+
+
+def _about(table: str, text: str) -> str:
+    return text if table == UNNAMED else f"{table}: {text}"

@@ -1,0 +1,141 @@
+"""A layer's connector, its fallback and its gate, as one source of pages."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from layercrawl.archive.journal import PAGES
+from layercrawl.config.models import Config, Unusable
+from layercrawl.config.secrets import Secrets
+from layercrawl.config.source import Source
+from layercrawl.connectors.base import TRACE, Connector, Context, Outcome, Page, Paused, Session, Task
+from layercrawl.errors import ConfigError, LayercrawlError
+from layercrawl.naming import Naming
+from layercrawl.plugins import plugin
+from layercrawl.reporting import Reporter
+
+
+@dataclass
+class Sources:
+    connector: Connector[Any]
+    fallback: Connector[Any] | None
+    fallback_on: Collection[str]
+    gate: Callable[[Page], dict[str, str]] | None = None
+
+    @property
+    def connectors(self) -> list[Connector[Any]]:
+        return [self.connector, self.fallback] if self.fallback else [self.connector]
+
+    @property
+    def tracer(self) -> Connector[Any] | None:
+        return next((each for each in self.connectors if each.messages_per_trace), None)
+
+    def tasks(self, accounts: list[str]) -> list[Task]:
+        return [Task(some, self.connector.first_part) for some in _batches(accounts, self.connector.accounts_per_task)]
+
+    def traces(self, messages: list[str]) -> list[Task]:
+        batches = _batches(messages, self.tracer.messages_per_trace) if self.tracer else []
+        return [Task(some, TRACE, on_fallback=self.tracer is self.fallback) for some in batches]
+
+    async def fetch(self, task: Task, session: Session, number: int) -> Page:
+        connector = self.fallback if task.on_fallback else self.connector
+        if connector is None or (task.passed_on and self.fallback is None):
+            raise Paused("its pending accounts need the layer's `fallback` back in the config")
+        page = await _guarded(connector, Task(task.accounts, task.part, task.cursor), session, number)
+        label = f"fallback: {connector.label}" if task.on_fallback else connector.label
+        page = replace(page, connector=connector.settings.type, source=label)
+        if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
+            left = [account for account in page.next.accounts if account not in rejected]
+            outcomes = dict.fromkeys(
+                rejected, Outcome("rejected", "the filter rejected its profile, so no more was read")
+            )
+            page = replace(
+                page, outcomes=page.outcomes | outcomes, next=replace(page.next, accounts=left) if left else None
+            )
+        return self._with_fallback(page, task, self.fallback) if self.fallback and task.part != TRACE else page
+
+    def _with_fallback(self, page: Page, task: Task, fallback: Connector[Any]) -> Page:
+        """The fallback starts when the connector is done with the whole task."""
+        outcomes, passed_on = page.outcomes, dict[str, Outcome]()
+        if task.on_fallback:
+            outcomes = {account: _of_both(task.passed_on.get(account), last) for account, last in outcomes.items()}
+        else:
+            passed_on = {account: outcome for account, outcome in outcomes.items() if outcome.state in self.fallback_on}
+            outcomes = {account: outcome for account, outcome in outcomes.items() if account not in passed_on}
+        waiting = {account: first for account, first in (task.passed_on | passed_on).items() if account not in outcomes}
+        following = page.next and replace(page.next, on_fallback=task.on_fallback, passed_on=waiting)
+        if following is None and waiting:
+            following = Task(list(waiting)[: fallback.accounts_per_task], fallback.first_part, None, True, waiting)
+        return replace(page, outcomes=outcomes, passed_on=passed_on, next=following)
+
+
+def open_sources(
+    layer: str,
+    config: Config,
+    source: Source,
+    naming: Naming,
+    scratch: Path,
+    reporter: Reporter,
+    *,
+    is_trial: bool = False,
+) -> Sources:
+    """Raises ConfigError for all that can be found wrong without a request."""
+    settings, connectors = config.layers[layer], []
+    for key, each in settings.sources.items():
+        if isinstance(each, Unusable):
+            raise ConfigError(each.problem)
+        context = Context(
+            layer,
+            source.path.parent,
+            scratch,
+            naming,
+            config.window_of(layer),
+            settings.sampler.direction,
+            reporter,
+            source.variables,
+            can_fall_back=key == "connector" and settings.fallback is not None and "failed" in settings.fallback_on,
+            is_trial=is_trial,
+        )
+        try:
+            connectors.append(plugin("connectors", each.type)(each, context))
+            connectors[-1].prepare()
+        except ConfigError as error:
+            raise source.error(("layers", layer, key), str(error)) from None
+    return Sources(connectors[0], connectors[1] if settings.fallback else None, settings.fallback_on)
+
+
+def _batches(names: list[str], size: int) -> list[list[str]]:
+    return [names[start : start + size] for start in range(0, len(names), size)]
+
+
+def _of_both(first: Outcome | None, last: Outcome) -> Outcome:
+    if first is None or last.state in ("fetched", "rejected"):
+        return last
+    # That the fallback lacks an account does not show that it is gone.
+    return Outcome(first.state if last.state == "missing" else last.state, f"{first.reason}; fallback: {last.reason}")
+
+
+async def _guarded(connector: Connector[Any], task: Task, session: Session, number: int) -> Page:
+    try:
+        page = await connector.fetch(task, session)
+    except (Paused, LayercrawlError):
+        raise
+    except (OSError, sqlite3.Error, MemoryError) as error:  # this machine's trouble, not the account's
+        raise Paused(f"{type(error).__name__}: {error}") from error
+    except Exception as error:
+        reason = Secrets(connector.settings, connector.context.variables).scrub(f"{type(error).__name__}: {error}")
+        return _give_up(Page(task, b""), f"the connector failed with {reason}"[:300])
+    if page.next and (page.next == task or number >= PAGES - 10_000):
+        return _give_up(page, "the pages never end")
+    return page
+
+
+def _give_up(page: Page, reason: str) -> Page:
+    has_read_some = len(page.task.accounts) == 1 and (page.task.cursor is not None or bool(page.body))
+    outcome = Outcome("fetched", reason, truncated=True) if has_read_some else Outcome("failed", reason)
+    return replace(page, outcomes=dict.fromkeys(page.task.accounts, outcome) | page.outcomes, next=None)

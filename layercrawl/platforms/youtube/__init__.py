@@ -1,0 +1,1 @@
+"""YouTube: its URLs, the Data API, and the feeds that need no key."""

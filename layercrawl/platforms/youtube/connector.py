@@ -1,0 +1,52 @@
+"""Fetches YouTube channels: through the Data API if there is a key, else from feeds."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar
+
+from layercrawl.connectors.base import TRACE, Connector, Context, Page, Record, Session, Task
+from layercrawl.platforms.urls import destination
+from layercrawl.platforms.youtube import records
+from layercrawl.platforms.youtube.api import PER_CALL, Api
+from layercrawl.platforms.youtube.feeds import Feeds
+from layercrawl.platforms.youtube.settings import WEBSITE, YouTubeSettings
+from layercrawl.platforms.youtube.urls import is_channel_id
+
+
+class YouTubeConnector(Connector[YouTubeSettings]):
+    Settings: ClassVar[type[YouTubeSettings]] = YouTubeSettings
+    rules = Path(__file__).with_name("rules.yaml")
+    platform = "youtube"
+
+    def __init__(self, settings: YouTubeSettings, context: Context) -> None:
+        super().__init__(settings, context)
+        self.accounts_per_task = self.messages_per_trace = PER_CALL if settings.api_key else 1
+
+    @staticmethod
+    def seed_id(text: str) -> str:
+        if is_channel_id(text):
+            return text
+        path = text.replace(":", "/", 1) if text.startswith(("user:", "c:")) else f"@{text.removeprefix('@')}"
+        if " " not in text and (name := destination(f"{WEBSITE}/{path}").account):
+            return name
+        raise ValueError("is no YouTube channel. Give its @handle, its UC... id or its address.")
+
+    @property
+    def first_part(self) -> str:
+        return "channel" if self.settings.api_key else "feed"
+
+    @property
+    def label(self) -> str:
+        return f"{self.settings.type} {'api' if self.settings.api_key else 'feed'}"
+
+    async def fetch(self, task: Task, session: Session) -> Page:
+        key = self.settings.api_key
+        route = Api(self.settings, self.context, key.get_secret_value()) if key else Feeds(self.settings, self.context)
+        if task.part == TRACE:
+            return await route.trace(task, session)
+        is_same_route = task.part == self.first_part  # a key may have come or gone since the account was begun
+        return await route.fetch(task if is_same_route else Task(task.accounts, self.first_part), session)
+
+    @staticmethod
+    def decode(page: Page) -> Iterator[Record]:
+        return records.decode(page)
