@@ -105,9 +105,8 @@ def main() -> None:
             True,
         ),
     }
-    print(
-        "| | Requests | A second | Of what is allowed | Over the whole call | Busiest second |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| | Requests | A second | Of what is allowed | Over the whole call | Busiest second |")
+    print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         try:
             ready.wait()

@@ -122,7 +122,7 @@ class Project:
             if file:
                 rows = {name: candidates(name, each.accounts, space) for name, each in upcoming.items()}
                 for name in layers if profiles else ():
-                    add_profiles(space, name, rows[name], selector.sources[name])
+                    add_profiles(space, name, rows[name])
                 coding.hand_out(file, [row for listed in rows.values() for row in listed])
             return upcoming
 

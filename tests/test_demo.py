@@ -51,12 +51,17 @@ def test_the_demo_crawls_three_hops_and_hop_goes_one_further(installed, demo):
     assert len(network) > 200
     assert all("fiction" in key for key in network)
     assert {kind for _, _, kind in network.edges(data="kind")} == {
+        "feature",
+        "follow",
+        "profile_link",
         "forward",
         "forwarded_link",
         "link",
         "mention",
         "reply",
     }
+    crossing = {(source.partition(":")[0], target.partition(":")[0]) for source, target in network.edges()}
+    assert {("telegram", "youtube"), ("youtube", "telegram")} < crossing
     assert "Hop" not in output(installed, "demo", cwd=demo.folder.parent)
     assert re.search(
         r"Hop 4\n  telegram: \d\d+ fetched", output(installed, "hop", "--layer", "telegram", cwd=demo.folder)

@@ -111,3 +111,22 @@ def test_a_tangled_world_comes_out_the_same_however_it_is_batched(study, telegra
     monkeypatch.setattr(replay, "BATCH_SIZE", 1)
     project.rebuild()
     assert project.everything() == live
+
+
+def test_a_samplers_state_and_its_trail_survive_a_new_name(study, telegram):
+    telegram.channel("harbour", post(1, links=["first", "second", "third"]), number=1)
+    for name in ("first", "second", "third"):
+        telegram.channel(name, post(1, links=[f"{name}_next"]))
+    config = telegram.config(["harbour"], sampler={"type": "forest_fire", "p_burn": 0, "per_hop": 1})
+    project = study(config)
+    project.hop()
+    project.hop()
+    draw = project.nodes()["telegram:harbour"]["draw"]
+    telegram.channel("port", post(2), number=1)
+    project.configure(config | {"seeds": {"telegram": ["port"]}})
+    for _ in range(3):
+        project.hop()
+    nodes = project.nodes()
+    assert nodes["telegram:port"]["draw"] == draw
+    assert {nodes[f"telegram:{name}"].get("parent") for name in ("first", "second", "third")} == {"telegram:port"}
+    assert project.rebuilds_the_same()

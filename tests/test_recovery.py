@@ -5,14 +5,17 @@ import signal
 import sqlite3
 import time
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import networkx as nx
 import pytest
+from fake_telegram import post
+from fake_youtube import channel_id, watch
 from studies import edge_list, edges_csv
 
 from layercrawl import LayercrawlError
+from layercrawl.archive.store import Store
 
 
 def seeded(telegram, concurrency):
@@ -67,6 +70,89 @@ def test_killed_at_random_moments_a_run_ends_as_an_undisturbed_one(study, telegr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def crossing_world(telegram, youtube, api, seed):
+    """Three layers that link each other. The forum has a batch, pages and a fallback, and each layer a filter."""
+    chance, names = random.Random(seed), [f"name{at:02}" for at in range(30)]
+
+    def links():
+        name = chance.choice(names)
+        spellings = [f"youtube.com/@{name}", f"youtube.com/user/old{name}", f"youtube.com/channel/{channel_id(name)}"]
+        return [f"t.me/{chance.choice(names)}", watch(name, chance.randint(1, 4)), chance.choice(spellings)]
+
+    for name in names:
+        posts = [post(at + 1, f"see f/{chance.choice(names)}", links=links() if at < 2 else []) for at in range(22)]
+        telegram.channel(name, *posts, subscribers=chance.randrange(200))
+        videos = (" ".join(links()) for _ in range(3))
+        youtube.channel(
+            name, *videos, username=f"old{name}", subscribers=chance.randrange(200), featured=chance.sample(names, 1)
+        )
+
+    def forum(call):
+        if call.path[0] == "users":
+            return 200, [
+                {"name": name, "fans": 7 * int(name[4:])} for name in call.query["n"].split(",") if name[-1] != "3"
+            ]
+        page, own = int(call.query.get("p", 0)), random.Random(call.path[1])
+        if call.path[0] == "scraped":
+            return 200, own.sample(names, 2)
+        return (
+            (500, {}) if page == 2 and call.path[1][-1] == "8" else (200, own.sample(names, 4)[2 * page - 2 : 2 * page])
+        )
+
+    api.answer = forum
+    common = {"type": "request", "base_url": api.url, "requests_per_second": 2000, "retries": 0}
+    on_forum = {"each": "messages", "source": {"field": "id", "as": "message"}, "type": "link"}
+    on_forum["target"] = {"field": "text", "regex": r"f/(\w+)", "layer": "forum"}
+    layer = {"filter": {"min_followers": 40}, "sampler": {"type": "forest_fire", "per_hop": 5}}
+    config = youtube.beside(telegram.config(names[:2], parser={"edges": on_forum}, **layer), **layer)
+    config["layers"]["forum"] = layer | {
+        "connector": {
+            "common": common,
+            "user": {"endpoint": "users?n=$node_names", "batch": 3, "key": "name"},
+            "follows": {"endpoint": "follows/$node_name", "pages": {"type": "page", "send": "p"}},
+        },
+        "fallback": {"scraped": common | {"endpoint": "scraped/$node_name"}},
+        "parser": {"node": {"followers": "user.fans"}, "edges": {"target": ["follows", "scraped"], "type": "follow"}},
+    }
+    return config | {"stop": {"hops": 4}}
+
+
+def test_a_crawl_across_platforms_that_is_cut_off_again_and_again_ends_the_same(
+    study, telegram, youtube, api, monkeypatch
+):
+    config = crossing_world(telegram, youtube, api, 1)
+    calm = study(config)
+    calm.run()
+    graph = calm.everything()
+    assert {node.get("source") for node in calm.nodes().values()} >= {
+        "telegram",
+        "youtube api",
+        "request",
+        "fallback: request",
+    }
+
+    chance, transaction, left, cuts = random.Random(0), Store.transaction, [0], 0
+
+    def failing(store):
+        left[0] -= 1
+        if left[0] < 0:
+            raise LayercrawlError("The power is gone")
+        return transaction(store)
+
+    project = study(config)
+    telegram.latency = youtube.latency = api.latency = lambda: chance.random() * 0.005
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "transaction", failing)
+        while left[0] <= 0:
+            left[0] = chance.randint(2, 20)
+            with suppress(LayercrawlError):
+                project.run()
+            cuts += 1
+    assert cuts > 10
+    assert project.everything() == graph
+    assert project.rebuilds_the_same()
+
+
 def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, telegram):
     names = [telegram.channel(f"chan{n}").name for n in range(30)]
     telegram.latency = lambda: 0.2

@@ -244,7 +244,7 @@ def test_credentials_are_sent_home_only_and_never_stored(study, api, elsewhere, 
 
     def answer(call):
         if call.path[1] == "moved":
-            return 307, "", {"Location": f"{elsewhere.url}/moved?k={echo}"}
+            return 303 if call.body else 307, "", {"Location": f"{elsewhere.url}/moved?k={echo}"}
         following = f"{elsewhere.url if 'at' in call.query else ''}/u/a?at=2&k={echo}"
         return 200, listing([f"b{len(call.query.get('at', ''))}"], next=following, you_sent=SECRET)
 
@@ -357,7 +357,16 @@ def test_replies_mean_what_the_config_says(study, api):
 
 
 @pytest.mark.parametrize(
-    "answer", [(429, {}, {"Retry-After": "0.01"}), (500, {}), (401, {}), (403, {}), (200, "Log in")]
+    "answer",
+    [
+        (429, {}, {"Retry-After": "0.01"}),
+        (500, {}),
+        (401, {}),
+        (403, {}),
+        (404, {}),
+        (200, "Log in"),
+        (200, {"error": "quota"}),
+    ],
 )
 def test_throttling_an_outage_or_a_bad_key_is_never_an_accounts_outcome(study, api, answer):
     api.answer = lambda call: answer if call.path[0] == "f" else (200, {})
@@ -473,3 +482,39 @@ def test_a_mistake_in_a_table_is_named_before_any_request(local_study, right, wr
     assert right in PAPER
     with pytest.raises(ConfigError, match=complaint):
         local_study(PAPER.replace(right, wrong)).check()
+
+
+def test_one_account_that_always_times_out_does_not_hold_up_a_table_that_asks_by_id(study, api):
+    api.answer = lambda call: (200, {"id": call.path[1]}) if call.path[0] == "u" else (200, listing(["c"]))
+    api.fault = lambda path: (504, "") if path == "/f/huge" else None
+    connector = {"user": table(api, remember={"id": "id"}), "follows": table(api, "/f/$id")}
+    config = one_layer(connector, {"edges": {"target": "follows.data[].name", "type": "follow"}}, ["a"], hops=2)
+    project = study(config)
+    project.hop()
+    project.configure(config | {"seeds": {"g": ["huge"]}})
+    assert project.hop().layers["g"].cut_short == {"huge": "follows: HTTP 504"}
+
+
+def test_a_post_that_is_redirected_to_another_origin_does_not_take_its_body_along(study, api, elsewhere):
+    api.answer = lambda call: (307, "", {"Location": elsewhere.url})
+    project = study(one_layer(table(api, request_body_template="pin=4711"), FOLLOWS, ["a", "b"]))
+    assert "which gets no body" in project.hop().paused["g"]
+    assert elsewhere.calls == []
+
+
+def test_the_window_holds_for_a_tables_messages(study, api):
+    api.answer = lambda call: (200, [{"id": day, "at": f"2026-01-0{day}", "to": f"b{day}"} for day in (1, 2)])
+    parser = {
+        "messages": {"id": "id", "properties": {"published_at": "at"}},
+        "edges": {"each": "[]", "source": {"field": "id", "as": "message"}, "target": "to", "type": "reply"},
+    }
+    project = study(one_layer(table(api), parser, ["a"], window={"since": "2026-01-02"}))
+    project.hop()
+    assert targets(project) == {"b2": 1}
+
+
+def test_a_rate_limit_is_never_exceeded_by_tables_that_share_a_host(study, api):
+    api.answer = lambda call: (200, {})
+    connector = {"common": table(api, requests_per_second=10), "one": {}, "two": {"requests_per_second": 500}}
+    study(one_layer(connector, FOLLOWS, NAMES)).hop()
+    assert min(later - earlier for earlier, later in zip(api.times, api.times[10:], strict=False)) > 0.9

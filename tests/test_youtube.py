@@ -7,7 +7,7 @@ from fake_telegram import post
 from fake_youtube import KEY, channel_id, key_of, video_id, watch
 
 from layercrawl import ConfigError
-from layercrawl.connectors.quota import Quota
+from layercrawl.connectors.pauses import Quota
 from layercrawl.crawl import replay
 from layercrawl.demo.youtube import error
 

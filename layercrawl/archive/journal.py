@@ -102,11 +102,11 @@ class Journal:
                     carry = "UPDATE tasks SET finished = (SELECT finished FROM tasks WHERE id = ?) WHERE id = ?"
                     db.execute(carry, (new.resumes, task_id))
 
-    def close_round(self, hop: int, paused: dict[str, str]) -> None:
+    def close_round(self, hop: int, paused: dict[str, str], *, traced: bool) -> None:
         """Tasks that are still open are deferred to their layer's next hop. Untraced messages are simply found anew."""
         with self.store.transaction() as db:
             db.execute("UPDATE tasks SET state = iif(size, 'deferred', 'dropped') WHERE state = 'open'")
-            _add_entry(db, "round_end", hop, {"paused": paused})
+            _add_entry(db, "round_end", hop, {"paused": paused, "traced": traced})
 
     def add_pages(self, pages: Sequence[NewPage]) -> None:
         with self.store.transaction() as db:

@@ -71,7 +71,7 @@ def run_lines(report: RunReport) -> Iterator[str]:
 def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None) -> Iterator[str]:
     for layer, each in upcoming.items():
         yield f"{layer}: {each.idle or _outlook(each)}"
-        yield from (f"  {key}" for key in each.accounts[:KEYS_SHOWN])
+        yield from (f"  {key}" for key in sorted(each.accounts)[:KEYS_SHOWN])
         if len(each.accounts) > KEYS_SHOWN:
             yield f"  and {len(each.accounts) - KEYS_SHOWN:,} more{'' if output else '; --output FILE lists all'}"
         if each.untraced:

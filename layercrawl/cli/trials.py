@@ -36,21 +36,23 @@ def print_trial(trial: Trial, *, as_json: bool) -> None:
         for title in ("Records (long lists are shortened; --json shows all)", "What each rule made of them"):
             table.add_column(title, overflow="fold")
         records = (json.dumps(_shortened(record), indent=2, ensure_ascii=False) for record in trial.records)
-        results = [_result(result) for result in trial.rules] or [Text("This layer has no `parser` rules yet.")]
+        results = [_result(result) for result in trial.rules if result.made or not result.is_built_in]
+        results = results or [Text("This layer has no `parser` rules yet.")]
         table.add_row(_safe("\n".join(records)), Text("\n").join(results))
         console.print(table)
 
 
 def _result(result: RuleResult) -> Text:
     text = _safe(f"{result.rule}{' (built in)' * result.is_built_in}\n", "bold")
-    for made in result.made[:RESULTS_SHOWN]:
+    shown = ITEMS_SHOWN if result.is_built_in else RESULTS_SHOWN
+    for made in result.made[:shown]:
         props = json.dumps(_shortened(for_json(made["properties"])), ensure_ascii=False) if made["properties"] else ""
         subject = made.get("node") or "{source} -[{kind}, weight {weight}]-> {target}".format(**made)
         text.append(_safe(f"  {subject} {props}\n"))
-    if len(result.made) > RESULTS_SHOWN:
-        text.append(f"  and {len(result.made) - RESULTS_SHOWN:,} more\n")
+    if len(result.made) > shown:
+        text.append(f"  and {len(result.made) - shown:,} more\n")
     for problem in result.problems or ["matched nothing"] * (not result.made):
-        text.append(_safe(f"  {problem}\n", "dim" if result.is_built_in else "yellow"))
+        text.append(_safe(f"  {problem}\n", "yellow"))
     return text
 
 

@@ -44,8 +44,8 @@ def load_config(folder: Path) -> tuple[Config, Source]:
         config = Config.model_validate(data)
     except ValidationError as error:
         raise ConfigError("\n".join(source.describe(each["loc"], explain(each)) for each in error.errors())) from None
-    for name in config.layers:
-        window = config.window_of(name)
+    for name, layer in config.layers.items():
+        window = config.window_of(layer)
         if window.since and window.until and window.since > window.until:
             raise source.error(("layers", name, "window"), "with the project's `window`, this ends before it starts.")
     return config, source

@@ -182,9 +182,9 @@ class Config(Strict):
     def platforms(self) -> dict[str, str]:
         return {name: layer.platform_of(name) for name, layer in self.layers.items()}
 
-    def window_of(self, layer: str) -> Window:
+    def window_of(self, layer: Layer) -> Window:
         """A layer's own dates, with the project's where it sets none."""
-        own = self.layers[layer].window or Window()
+        own = layer.window or Window()
         return Window.model_construct(since=own.since or self.window.since, until=own.until or self.window.until)
 
     def for_the_record(self, variables: Mapping[str, str]) -> dict[str, Any]:

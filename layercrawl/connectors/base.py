@@ -13,7 +13,7 @@ import msgspec
 from pydantic import Field, field_validator
 
 from layercrawl.config.values import Count, Seconds, Size, Strict, Window
-from layercrawl.connectors.quota import Quota
+from layercrawl.connectors.pauses import Quota
 from layercrawl.naming import Naming
 from layercrawl.reporting import Reporter
 
@@ -23,14 +23,6 @@ if TYPE_CHECKING:
 Direction = Literal["out", "in", "both"]
 TRACE = "trace"  # the part that finds messages' authors; such a task's `accounts` are ids of messages
 PEERS = 4  # the most accounts that a session offers as witnesses
-
-
-class Paused(Exception):
-    """The layer cannot go on for now. Its unfinished accounts stay pending, and nothing is concluded about them."""
-
-    def __init__(self, reason: str, until: datetime | None = None) -> None:
-        super().__init__(reason)
-        self.until = until
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):

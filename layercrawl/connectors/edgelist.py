@@ -8,18 +8,9 @@ from typing import Any
 import msgspec
 from pydantic import field_validator
 
-from layercrawl.connectors.base import (
-    Connector,
-    ConnectorSettings,
-    Direction,
-    Outcome,
-    Page,
-    Paused,
-    Record,
-    Session,
-    Task,
-)
+from layercrawl.connectors.base import Connector, ConnectorSettings, Direction, Outcome, Page, Record, Session, Task
 from layercrawl.connectors.edgelist_index import Bundle, EdgeIndex, Side, build_index
+from layercrawl.connectors.pauses import Paused
 
 ROWS_PER_PAGE = 20_000
 LONGEST_LIST = 50_000

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from layercrawl.connectors.quota import Quota
+from layercrawl.connectors.pauses import Quota
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ import truststore
 from tenacity import AsyncRetrying, retry_if_result, stop_after_attempt, wait_exponential
 from yarl import URL
 
-from layercrawl.connectors.base import HttpSettings, Meter, Paused
+from layercrawl.connectors.base import HttpSettings, Meter
 from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.connectors.pace import Departure, Pace
+from layercrawl.connectors.pauses import Paused
 
 LARGEST_BODY = 20 * 2**20  # after decompression
 LONGEST_WAIT = 900

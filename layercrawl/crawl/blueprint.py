@@ -53,7 +53,7 @@ class Blueprint:
                 )
                 raise source.error(("layers", name), text)
         self.naming = Naming(platforms)
-        self.filters: dict[str, Filter] = {name: layer.filter for name, layer in self.layers.items()}
+        self.filters: dict[str, Filter] = {name: _with_window(config, layer) for name, layer in self.layers.items()}
         self.unreadable: Counter[str] = Counter()
         self._parsers: dict[tuple[str, str], Parser] = {}
 
@@ -85,7 +85,7 @@ class Blueprint:
         except ConfigError as error:  # only crawling needs the seed files
             self._warn(f"{error}\nThe seeds are taken as the last hop recorded them.")
             seeds = self.recorded_seeds
-        taken = {*KEPT_BY_LAYERCRAWL, "actor", "bio", "followers", "label", "name", "url"} - {INCLUDE}
+        taken = {*KEPT_BY_LAYERCRAWL, "actor", "bio", "followers", "id", "label", "name", "url"} - {INCLUDE}
         taken = taken.union(*(criteria.fetched_properties for criteria in self.criteria.values()))
         lists = AccountLists(self._config, self._source, self.naming, self._warn)
         return gather(lists, seeds, self._journal.codings(), self.filters, taken)
@@ -125,6 +125,16 @@ class Blueprint:
     def annotation_fingerprint(self) -> str | None:
         said = [self.annotations.tiers, self.annotations.actors]
         return _fingerprint(said) if any(said) else None
+
+
+def _with_window(config: Config, layer: Layer) -> Filter:
+    """Tables cannot page by date, so there the window is applied as a filter."""
+    if not any(plugin("connectors", each.type).joins_pages for each in layer.sources.values()):
+        return layer.filter
+    windows = (layer.filter, config.window_of(layer))
+    since = max(filter(None, (each.since for each in windows)), default=None)
+    until = min(filter(None, (each.until for each in windows)), default=None)
+    return layer.filter.model_copy(update={"since": since, "until": until})
 
 
 def _stated(settings: Rules | Filter) -> dict[str, Any]:

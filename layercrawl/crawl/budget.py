@@ -6,8 +6,7 @@ from collections import Counter
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger, Used
 from layercrawl.config.models import Config, Stop
-from layercrawl.connectors.base import Paused
-from layercrawl.connectors.quota import Quota
+from layercrawl.connectors.pauses import Paused, Quota
 
 UNLIMITED = 2**62
 
@@ -53,13 +52,34 @@ class Budget:
         return None
 
 
+class QuotaMeter:
+    """Counts requests against platforms' daily quotas, which the archive carries from run to run."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._used: dict[tuple[str, str], int] = {}
+        self._unreported: Counter[tuple[str, str]] = Counter()
+
+    def spend(self, quota: Quota | None = None) -> None:
+        if quota:
+            day = (quota.name, quota.today())
+            if day not in self._used:
+                self._used[day] = self._ledger.quota_used(*day)
+            if self._used[day] >= quota.limit:
+                raise quota.spent(f"the day's quota of {quota.limit:,} units is spent")
+            self._used[day] += 1
+            self._unreported[day] += 1
+
+    def unreported(self) -> Counter[tuple[str, str]]:
+        unreported, self._unreported = self._unreported, Counter()
+        return unreported
+
+
 class Meter:
     """Counts one layer's requests and time in one round."""
 
     def __init__(self, hop: int, layer: str, budget: Budget, ledger: Ledger) -> None:
-        self._hop, self._layer, self._budget, self._ledger = hop, layer, budget, ledger
-        self._quotas_used: dict[tuple[str, str], int] = {}
-        self._quotas_unreported: Counter[tuple[str, str]] = Counter()
+        self._hop, self._layer, self._budget, self._quotas = hop, layer, budget, QuotaMeter(ledger)
         self._requests = self._reported = 0
         self._started = self._reported_at = time.monotonic()
 
@@ -68,26 +88,11 @@ class Meter:
             reached := self._budget.reached(requests=self._requests, time=time.monotonic() - self._started)
         ):
             raise BudgetSpent(reached)
-        if quota:
-            self._draw_on(quota)
+        self._quotas.spend(quota)
         self._requests += 1
-
-    def _draw_on(self, quota: Quota) -> None:
-        day = (quota.name, quota.today())
-        if day not in self._quotas_used:
-            self._quotas_used[day] = self._ledger.quota_used(*day)
-        if self._quotas_used[day] >= quota.limit:
-            raise Paused(
-                f"the day's quota of {quota.limit:,} units is spent; {quota.when_to_return()}", quota.resets_at()
-            )
-        self._quotas_used[day] += 1
-        self._quotas_unreported[day] += 1
 
     def unreported(self) -> Spent:
         now = time.monotonic()
-        spent = Spent(
-            self._hop, self._layer, self._requests - self._reported, now - self._reported_at, self._quotas_unreported
-        )
+        requests, seconds = self._requests - self._reported, now - self._reported_at
         self._reported, self._reported_at = self._requests, now
-        self._quotas_unreported = Counter()
-        return spent
+        return Spent(self._hop, self._layer, requests, seconds, self._quotas.unreported())

@@ -85,10 +85,8 @@ class Coding:
             for other in (path.with_suffix(suffix) for suffix in (*SUFFIXES, ".ods", ".xls", ".numbers")):
                 if other != path and other.is_file() and other.stat().st_mtime >= self._memo.stat().st_mtime:
                     raise ConfigError(f"{path.name} is unchanged, but {other.name} is newer. Add --include {other}.")
-            if not path.is_file():
-                self._space.reporter.note(
-                    f"{path.name} is gone, so no decision is read from it. --include names another."
-                )
+            state = "unchanged" if path.is_file() else "gone"
+            self._space.reporter.note(f"{path.name} is {state}, so the sampler decides. --include names a coded list.")
 
     def _read(self, path: Path) -> dict[str, Props]:
         tables.existing_file(path)

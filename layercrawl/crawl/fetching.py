@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from layercrawl.archive.journal import Journal, NewPage, StoredTask
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.models import Config
-from layercrawl.connectors.base import PEERS, TRACE, Paused, Session
+from layercrawl.connectors.base import PEERS, TRACE, Session
+from layercrawl.connectors.pauses import Paused
 from layercrawl.crawl.budget import UNLIMITED, Budget, Meter
 from layercrawl.crawl.loop import EventLoop
 from layercrawl.crawl.sources import Sources
@@ -46,7 +47,7 @@ class Fetcher:
         peers = [task.next.accounts[0] for task in tasks[:PEERS] if task.next and task.next.part != TRACE]
         session = Session(self._loop.http, meter, self._ledger.lately_fetched(layer), peers)
         queue, pauses = iter(tasks), list[Paused]()
-        workers = min(sources.connector.concurrency if budget.left("requests") == UNLIMITED else 1, len(tasks))
+        workers = min(sources.slowest.concurrency if budget.left("requests") == UNLIMITED else 1, len(tasks))
         try:
             await self._loop.together([self._work(sources, queue, session, meter, pauses) for _ in range(workers)])
         finally:

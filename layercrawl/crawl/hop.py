@@ -9,7 +9,7 @@ from importlib.metadata import version
 
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger
-from layercrawl.connectors.base import Paused
+from layercrawl.connectors.pauses import Paused
 from layercrawl.crawl.budget import BudgetSpent
 from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.preview import expected
@@ -89,7 +89,8 @@ class Crawl:
                 pauses |= latest
                 if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
                     break
-                self._journal.close_round(hop, {layer: str(pause) for layer, pause in latest.items()})
+                reasons = {layer: str(pause) for layer, pause in latest.items()}
+                self._journal.close_round(hop, reasons, traced=self._ledger.traces_only(round_id))
                 self._replay.catch_up()
             plan = self.selector.next_round(scope, hop)
             idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}

@@ -59,5 +59,5 @@ class EventLoop:
         for worker in self._workers:
             worker.cancel()
         await asyncio.gather(*self._workers, return_exceptions=True)
-        await self._opened.aclose()
         await self._loop.shutdown_default_executor()
+        await self._opened.aclose()

@@ -5,7 +5,6 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from layercrawl.archive.journal import Entry, Journal, StoredPage, StoredTask, end_of
-from layercrawl.archive.ledger import Ledger
 from layercrawl.config.seeds import Seed
 from layercrawl.connectors.base import TRACE, Record
 from layercrawl.crawl.blueprint import Blueprint
@@ -30,7 +29,7 @@ class Replay:
         self._blueprint = blueprint
         self._marker = marker
         self._writer = Writer(blueprint.naming, blueprint.criteria, blueprint.annotations)
-        self._reader, self._ledger = Reader(journal), Ledger(journal)
+        self._reader = Reader(journal)
         self._marked_round = 0
 
     def catch_up(self, advance: Advance = lambda _: None) -> None:
@@ -75,11 +74,7 @@ class Replay:
     def _end_round(self, tx: Transaction, entry: Entry) -> None:
         self._writer.merge(tx)
         # Traced authors are selected in the same hop, so they must be judged now.
-        if (
-            self._is_among_the_last(entry)
-            and (round_ := self._journal.last("round"))
-            and self._ledger.traces_only(round_.id)
-        ):
+        if entry.data.get("traced") and self._is_among_the_last(entry):
             judge_topology(tx, self._blueprint.criteria)
 
     def _is_among_the_last(self, entry: Entry) -> bool:

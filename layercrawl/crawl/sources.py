@@ -13,7 +13,8 @@ from layercrawl.archive.journal import PAGES
 from layercrawl.config.models import Config, Unusable
 from layercrawl.config.secrets import Secrets
 from layercrawl.config.source import Source
-from layercrawl.connectors.base import TRACE, Connector, Context, Outcome, Page, Paused, Session, Task
+from layercrawl.connectors.base import TRACE, Connector, Context, Outcome, Page, Session, Task
+from layercrawl.connectors.pauses import Paused
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.naming import Naming
 from layercrawl.plugins import plugin
@@ -35,8 +36,14 @@ class Sources:
     def tracer(self) -> Connector[Any] | None:
         return next((each for each in self.connectors if each.messages_per_trace), None)
 
+    @property
+    def slowest(self) -> Connector[Any]:
+        """The one that sets the size of tasks, and how many are at work. A file waits for its fallback."""
+        return min(self.connectors, key=lambda each: each.requests_per_second is None)
+
     def tasks(self, accounts: list[str]) -> list[Task]:
-        return [Task(some, self.connector.first_part) for some in _batches(accounts, self.connector.accounts_per_task)]
+        size = min(self.connector.accounts_per_task, self.slowest.accounts_per_task)
+        return [Task(some, self.connector.first_part) for some in _batches(accounts, size)]
 
     def traces(self, messages: list[str]) -> list[Task]:
         batches = _batches(messages, self.tracer.messages_per_trace) if self.tracer else []
@@ -94,7 +101,7 @@ def open_sources(
             source.path.parent,
             scratch,
             naming,
-            config.window_of(layer),
+            config.window_of(settings),
             settings.sampler.direction,
             reporter,
             source.variables,

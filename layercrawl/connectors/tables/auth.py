@@ -11,8 +11,9 @@ from pydantic import SecretStr, model_validator
 
 from layercrawl.config.values import Strict
 from layercrawl.connectors.addresses import Address, sendable
-from layercrawl.connectors.base import HttpSettings, Paused, Session, Unmetered
+from layercrawl.connectors.base import HttpSettings, Session, Unmetered
 from layercrawl.connectors.exchange import Request, json_or_none
+from layercrawl.connectors.pauses import Paused
 
 EARLY = 0.9  # the share of its life after which a token is replaced
 _KEYS = {  # needed, and allowed besides

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -33,6 +34,7 @@ class Answer:
     url: str | None = None
     status: int | None = None
     is_doubtful: bool = False  # the failure may be the source's, and not the account's
+    is_presumed: bool = False  # the ending is doubtful until the table has answered for some account
     is_likely_an_outage: bool = False
 
 
@@ -72,10 +74,15 @@ class RowTable(Table[SettingsT]):
 
     async def read(self, ask: Ask, session: Session) -> Answer:
         session.meter.spend()
+        is_over = threading.Event()  # a thread cannot be cancelled
         try:
-            found = await asyncio.to_thread(lambda: {account: list(self.rows(account)) for account in ask.accounts})
+            found = await asyncio.to_thread(
+                lambda: {account: list(self.rows(account)) for account in ask.accounts if not is_over.is_set()}
+            )
         except RowsUnreadable as error:
             return Answer(ending=Outcome("failed", self.secrets.scrub(str(error))), is_doubtful=True)
+        finally:
+            is_over.set()
         body = json.dumps({account: rows for account, rows in found.items() if rows}, default=as_json).encode()
         return Answer(body, Layout("rows"), lacks=[account for account, rows in found.items() if not rows])
 

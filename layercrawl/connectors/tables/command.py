@@ -14,7 +14,8 @@ import psutil
 from pydantic import field_validator
 
 from layercrawl.config.values import Count, OneOrMore, Seconds, Size
-from layercrawl.connectors.base import ConnectorSettings, Outcome, Paused, Session
+from layercrawl.connectors.base import ConnectorSettings, Outcome, Session
+from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import Answer, Ask, Table
 from layercrawl.connectors.tables.records import Layout
 from layercrawl.connectors.tables.templates import ONE, as_is, fill, variables_in

@@ -1,13 +1,16 @@
 """Asks each table in turn about each account, and concludes how the account ends."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import msgspec
 
-from layercrawl.connectors.base import PEERS, Connector, Context, Outcome, Page, Paused, Record, Session, Task
+from layercrawl.connectors.base import PEERS, Connector, Context, Outcome, Page, Record, Session, Task
+from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import Answer, Ask, Table
 from layercrawl.connectors.tables.records import UNNAMED, Layout, values_by_account
 from layercrawl.connectors.tables.settings import TablesSettings
@@ -41,6 +44,7 @@ class TablesConnector(Connector[TablesSettings]):
         }
         remote = [table for table in self._tables.values() if not table.is_local]
         self.accounts_per_task = max(table.batch for table in remote or self._tables.values())
+        self._slots = {name: asyncio.Semaphore(table.concurrency) for name, table in self._tables.items()}
         self._last_answered: dict[str, Ask] = {}
 
     @property
@@ -144,24 +148,40 @@ class TablesConnector(Connector[TablesSettings]):
 
     async def _confirmed(self, name: str, ask: Ask, task: Task, session: Session) -> Answer:
         """A failure stands only if it comes again right after the same table has answered for somebody else."""
-        table = self._tables[name]
-        answer = await table.read(ask, session)
-        if not answer.is_doubtful:
-            if answer.layout:
-                self._last_answered[name] = replace(ask, cursor=None)
+        answer = await self._read(name, ask, session)
+        is_proven = name in self._last_answered or session.fetched
+        if not (answer.is_doubtful or (answer.is_presumed and not is_proven)):
             return answer
         if self.context.is_trial or (self.context.can_fall_back and answer.status != 401):
             return answer
-        witnesses = [self._last_answered[name]] if name in self._last_answered else []
-        if not ask.variables:
-            others = dict.fromkeys([*reversed(session.fetched), *session.selected, *task.accounts])
-            witnesses += [Ask([other]) for other in others if [other] != ask.accounts]
-        for witness in witnesses[:PEERS]:
-            if not (await table.read(replace(witness, retry=False), session)).is_doubtful:
-                return await table.read(replace(ask, retry=False), session)
-        if witnesses or answer.is_likely_an_outage:
-            cause = answer.ending.reason if answer.ending else ""
-            raise Paused(_about(name, f"the source answers for no account: {cause}. `layercrawl try` shows its reply"))
+        had_witnesses = False
+        async for witness in self._witnesses(name, ask, task, session):
+            had_witnesses, sign = True, await self._read(name, replace(witness, retry=False), session)
+            if not (sign.is_doubtful or (sign.is_presumed and answer.is_presumed)):
+                return await self._read(name, replace(ask, retry=False), session) if answer.is_doubtful else answer
+        if had_witnesses or answer.is_likely_an_outage:
+            fix = "If they are all gone, add `missing: 404`" if answer.is_presumed else "`layercrawl try` shows a reply"
+            raise Paused(_about(name, f"no account can be read: {answer.ending and answer.ending.reason}. {fix}"))
+        return answer
+
+    async def _witnesses(self, name: str, ask: Ask, task: Task, session: Session) -> AsyncIterator[Ask]:
+        if name in self._last_answered:
+            yield self._last_answered[name]
+        others = dict.fromkeys([*reversed(session.fetched), *session.selected, *task.accounts])
+        for other in [other for other in others if [other] != ask.accounts][:PEERS]:
+            witness = Ask([other], retry=False)
+            for earlier in takewhile(name.__ne__, self._tables) if ask.variables else ():
+                if self._tables[earlier].remembers:
+                    remembered = (await self._read(earlier, witness, session)).remembered
+                    witness = replace(witness, variables={**remembered, **witness.variables})
+            if witness.variables.keys() >= ask.variables.keys():
+                yield witness
+
+    async def _read(self, name: str, ask: Ask, session: Session) -> Answer:
+        async with self._slots[name]:
+            answer = await self._tables[name].read(ask, session)
+        if answer.layout:
+            self._last_answered[name] = replace(ask, cursor=None)
         return answer
 
     @staticmethod

@@ -4,13 +4,14 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import msgspec
 
 from layercrawl.connectors.addresses import is_inward, origin, sendable, with_parameter
-from layercrawl.connectors.base import Context, Outcome, Paused, Session
+from layercrawl.connectors.base import Context, Outcome, Session
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
+from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables import templates
 from layercrawl.connectors.tables.auth import Tokens
 from layercrawl.connectors.tables.base import Answer, Ask, Table
@@ -19,13 +20,18 @@ from layercrawl.connectors.tables.records import Layout, values_by_account
 from layercrawl.connectors.tables.request_settings import RequestSettings
 from layercrawl.connectors.tables.templates import ONE, SEVERAL, Unsendable, fill
 from layercrawl.errors import ConfigError
-from layercrawl.parsing.fields import every, items
+from layercrawl.parsing.fields import as_text, every, getter, items
 
 MOST_REDIRECTS = 5
 PAGES_ON_TRIAL = 2
 _ESCAPES: dict[str | None, templates.Escape] = {"form": templates.in_form, "xml": templates.in_xml}
 Meaning = Literal["throttled", "private", "missing", "failed"]
 _MEANINGS: tuple[Meaning, ...] = ("throttled", "private", "missing", "failed")
+_OF_AN_ERROR = {"code", "error", "error_code", "error_description", "errors", "message", "status"}
+
+
+class Misdirected(Unsendable):
+    """The server points where a request cannot follow."""
 
 
 class RequestTable(Table[RequestSettings]):
@@ -63,17 +69,20 @@ class RequestTable(Table[RequestSettings]):
         try:
             reply = await self._follow(self._request(ask, position), ask, session)
         except Unsendable as error:
-            return Answer(ending=Outcome("failed", str(error)))
-        reply = replace(reply, url=self.secrets.scrub(reply.url), body=self.secrets.scrub_reply(reply.body))
-        content = json_or_none(reply.body) if self.settings.format == "json" else None
-        stored = Answer(reply.body, url=reply.url, status=reply.status)
+            return Answer(ending=Outcome("failed", str(error)), is_doubtful=isinstance(error, Misdirected))
+        reply = replace(reply, body=self.secrets.scrub_reply(reply.body))
         if reply.is_throttled:
-            raise Paused(f"{reply.url.split('/')[2]} is throttling (HTTP {reply.status})")
+            raise Paused(f"{urlsplit(reply.url).hostname} is throttling (HTTP {reply.status})")
+        content = json_or_none(reply.body) if self.settings.format == "json" else None
+        stored = Answer(reply.body, url=self.secrets.scrub(reply.url), status=reply.status)
         if (meaning := self._meaning(reply, content)) and meaning != "throttled":
             if position.pages and meaning == "missing" and paging and paging.counts:
                 return stored  # one past the last page
             ending = Outcome(meaning, f"HTTP {reply.status}" if reply.status != 200 else f"the reply means {meaning}")
-            return replace(stored, ending=ending, is_doubtful=meaning == "failed")
+            # Unless the config vouches for it, a 404 may be a gateway's or come of a misspelt endpoint.
+            is_presumed = meaning == "missing" and "missing" not in self.settings.model_fields_set
+            is_doubtful = meaning == "failed" or (is_presumed and reply.body.lstrip()[:1] == b"<")
+            return replace(stored, ending=ending, is_doubtful=is_doubtful, is_presumed=is_presumed)
         if reply.status == 204:
             return replace(stored, body=b"null", layout=self._layout, lacks=ask.accounts if self.settings.batch else ())
         if failure := self._failure(reply, content):
@@ -86,12 +95,18 @@ class RequestTable(Table[RequestSettings]):
             return reply.trouble or f"HTTP {reply.status}{', the credentials are refused' * (reply.status == 401)}"
         if self.settings.format == "json" and content is None:
             return "the reply is not JSON"
-        if self.settings.batch and (records := items(self.settings.records)(content)):
-            # Or a misspelt path would make every account missing.
+        filled = {name: value for name, value in content.items() if value} if isinstance(content, dict) else {}
+        complaint = filled.get("error") or (not self.settings.batch and filled.get("errors"))
+        if complaint and filled.keys() <= _OF_AN_ERROR and getter("code")(complaint) not in ("ok", 0):
+            return f"the reply is an error: {as_text(complaint)[:100]}"
+        return self._unmatchable(content, filled) if self.settings.batch else None
+
+    def _unmatchable(self, content: Any, filled: dict[str, Any]) -> str | None:
+        """A misspelt path must not make every account of a batch missing."""
+        if records := items(self.settings.records)(content):
             return None if any(map(every(self.settings.key), records)) else f"no record has the key {self.settings.key}"
-        is_lost = self.settings.batch and isinstance(content, dict) and self.settings.records
-        others = [name for name, value in content.items() if value and isinstance(value, list)] if is_lost else []
-        return f"the reply has no {self.settings.records}, but {others[0]}" if set(others) - {"errors"} else None
+        others = [name for name, value in filled.items() if isinstance(value, list) and name != "errors"]
+        return f"the reply has no {self.settings.records}, but {others[0]}" if others else None
 
     def _understood(self, stored: Answer, ask: Ask, turn: Turn, content: Any) -> Answer:
         present = values_by_account(stored.body, self._layout, ask.accounts) if self.settings.batch else ask.accounts
@@ -154,7 +169,7 @@ class RequestTable(Table[RequestSettings]):
     def _onward(self, url: str) -> str:
         """An address that the server gave. Its credentials, which servers like to repeat, stay at home."""
         if origin(url) is None or (is_inward(url) and not is_inward(self.settings.url)):
-            raise Unsendable("the reply points to an address that is not to be followed")
+            raise Misdirected("the reply points to an address that is not to be followed")
         scrubbed = self.secrets.scrub_reply(sendable(url).encode()).decode()
         return self.secrets.restore(scrubbed) if origin(url) == self._home else scrubbed
 
@@ -168,8 +183,11 @@ class RequestTable(Table[RequestSettings]):
             if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers or reply.is_final:
                 return reply
             request = replace(request, url=self._onward(urljoin(reply.url, reply.headers["Location"])))
-            request = replace(request, method="GET", body=None) if reply.status == 303 else request
-        raise Unsendable("the redirects never end")
+            if reply.status == 303:
+                request = replace(request, method="GET", body=None)
+            elif origin(request.url) != self._home and request.method != "GET":  # without its body it asks for nothing
+                raise Misdirected(f"it redirects to {urlsplit(request.url).netloc}, which gets no body; ask there")
+        raise Misdirected("the redirects never end")
 
     async def _send_authorised(self, request: Request, ask: Ask, session: Session) -> Reply:
         auth, refused = self.settings.auth, None

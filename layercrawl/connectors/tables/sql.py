@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import ssl
-import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
@@ -14,7 +13,8 @@ from pydantic import SecretStr, field_validator
 
 from layercrawl import tables
 from layercrawl.config.values import Seconds
-from layercrawl.connectors.base import ConnectorSettings, Context, Paused
+from layercrawl.connectors.base import ConnectorSettings, Context
+from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import RowsUnreadable, RowTable
 from layercrawl.errors import ConfigError
 
@@ -56,7 +56,6 @@ class _SQLite:
         self._db.execute("PRAGMA query_only = ON")
 
     def close(self) -> None:
-        self._db.interrupt()
         self._db.close()
 
     def run(self, query: str, account: str | None) -> tuple[list[str], list[Any]]:
@@ -119,7 +118,6 @@ class SqlTable(RowTable[SqlSettings]):
     def __init__(self, settings: SqlSettings, context: Context, shared: dict[Any, Any]) -> None:
         super().__init__(settings, context, shared)
         self._connection: _SQLite | _PostgreSQL | None = None
-        self._lock = threading.Lock()
 
     def prepare(self, remembered: Sequence[str]) -> None:
         try:
@@ -141,15 +139,14 @@ class SqlTable(RowTable[SqlSettings]):
             self._disconnect()
 
     def rows(self, account: str) -> list[Any]:
-        with self._lock:
-            try:
-                self._connection = self._connection or self._connect()
-                columns, rows = self._connection.run(self.settings.query, account)
-            except _Refused as error:
-                raise RowsUnreadable(f"the database says: {error}") from None
-            except Paused:
-                self._disconnect()
-                raise
+        try:
+            self._connection = self._connection or self._connect()
+            columns, rows = self._connection.run(self.settings.query, account)
+        except _Refused as error:
+            raise RowsUnreadable(f"the database says: {error}") from None
+        except Paused:
+            self._disconnect()
+            raise
         return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def _connect(self) -> _SQLite | _PostgreSQL:

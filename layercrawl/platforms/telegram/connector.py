@@ -9,8 +9,9 @@ from typing import ClassVar
 import msgspec
 
 from layercrawl.config.values import Count
-from layercrawl.connectors.base import Connector, Outcome, Page, Paused, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.base import Connector, Outcome, Page, PlatformSettings, Record, Session, Task
 from layercrawl.connectors.exchange import Reply, Request
+from layercrawl.connectors.pauses import Paused
 from layercrawl.platforms.telegram.markup import Card, History, read_page
 from layercrawl.platforms.telegram.paging import Cursor, turn_page
 from layercrawl.platforms.telegram.urls import username

@@ -6,9 +6,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from layercrawl.config.secrets import Secrets
-from layercrawl.connectors.base import Paused, Session
+from layercrawl.connectors.base import Session
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
-from layercrawl.connectors.quota import Quota
+from layercrawl.connectors.pauses import Paused, Quota
 from layercrawl.parsing.fields import every
 from layercrawl.platforms.youtube.settings import API, WELL_KNOWN_CHANNEL, YouTubeSettings
 
@@ -68,9 +68,7 @@ class Client:
             return Call(reply, content if is_list else None, set())
         reasons = _reasons(reply)
         if reasons & _SPENT:
-            raise Paused(
-                f"YouTube says that the day's quota is spent; {self._quota.when_to_return()}", self._quota.resets_at()
-            )
+            raise self._quota.spent("YouTube says that the day's quota is spent")
         if reasons & _NOT_ENABLED:
             raise Paused('the "YouTube Data API v3" is not enabled for this key; enable it in the Google Cloud console')
         if reasons & _BAD_KEY or any(reason.startswith("API_KEY_") for reason in reasons):
