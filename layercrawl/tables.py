@@ -17,6 +17,7 @@ from layercrawl.errors import ConfigError
 DELIMITERS = ("\t", ",", ";", "|")
 SEPARATORS = (*DELIMITERS, " ")
 HEAD_LINES = 200
+MOST_TITLE_ROWS = 3  # of several cells; more are data, and then one that happens to read like a header
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?:#(.+))?", re.IGNORECASE)
 
 
@@ -83,19 +84,23 @@ def find_header(
     return None
 
 
-def header_of(path: Path, is_header: Callable[[list[str]], bool]) -> Layout | None:
-    """The header of a table that must have one. A title above it may well hold one of its words."""
-    lines = head(path)
-    widest = max((sum(map(bool, split(line or " ", each))) for line in lines[-3:] for each in DELIMITERS), default=0)
-    layout = find_header(lines, lambda columns: is_header(columns) and sum(map(bool, columns)) > (widest > 1))
-    layout = layout or find_header(lines, is_header)
-    return layout and with_distinct_columns(path, layout)
-
-
-def with_distinct_columns(path: Path, layout: Layout) -> Layout:
-    if twice := [name for name in layout.columns if name and layout.columns.count(name) > 1]:
-        raise ConfigError(f'{path}:{layout.header_line}: two columns are called "{twice[0]}". Rename one.')
-    return layout
+def header_of(path: Path, fit: Callable[[list[str]], int]) -> Layout | None:
+    """The line whose cells `fit` best. A title above may well hold a header's word, but has not the rows' form."""
+    lines = [(number, line) for number, line in enumerate(head(path), 1) if line.strip(' \t,;|"')]
+    best, best_rank = None, (False, 0)
+    for at, (number, line) in enumerate(lines):
+        for separator in DELIMITERS:
+            columns = [column_name(cell) for cell in split(line.lstrip("# "), separator)]
+            if (score := fit(columns)) and columns != (best and best.columns):
+                above = [split(text, separator) for _, text in lines[:at] if not text.startswith("#")]
+                below = "".join(text for _, text in lines[at + 1 : at + 2])
+                has_rows_form = separator in below if len(columns) > 1 else not re.search("[\t,;|]", below)
+                is_near_the_top = sum(sum(map(bool, cells)) > 1 for cells in above) <= MOST_TITLE_ROWS
+                if is_near_the_top and (rank := (has_rows_form, score)) >= best_rank:
+                    best, best_rank = Layout(separator, columns, number), rank
+    if best and (twice := [name for name in best.columns if name and best.columns.count(name) > 1]):
+        raise ConfigError(f'{path}:{best.header_line}: two columns are called "{twice[0]}". Rename one.')
+    return best
 
 
 def whole_id(text: str, path: Path, line: int) -> str:

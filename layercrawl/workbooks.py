@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -15,6 +16,7 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
 from layercrawl.errors import ConfigError, suggestion
 
+_ABOUT_THE_DATA = re.compile(r"read ?me|notes?|code ?book|legende?|about|hinweise", re.IGNORECASE)
 EXACT_BELOW = 10**15  # Excel keeps fifteen digits
 
 
@@ -25,6 +27,7 @@ def sheet_as_text(path: Path, sheet: str | None) -> str:
             raise ConfigError(f'{path}: there is no sheet "{sheet}". {suggestion(sheet, sheets)}')
         return sheets[sheet]
     filled = [name for name, text in sheets.items() if text.strip()]
+    filled = [name for name in filled if not _ABOUT_THE_DATA.fullmatch(name)] or filled
     if len(filled) > 1:
         raise ConfigError(
             f"{path}: this has the sheets {', '.join(filled)}. Say which to read, as in '{path.name}#{filled[0]}'."

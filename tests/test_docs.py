@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import entry_points
 from pathlib import Path
 
 import click
@@ -8,10 +9,10 @@ from fake_telegram import post
 from layercrawl.cli.main import cli
 from layercrawl.config import models
 from layercrawl.config.loader import load_config
-from layercrawl.connectors.edgelist import EdgeListSettings
+from layercrawl.connectors.tables.auth import Auth
+from layercrawl.connectors.tables.paging import Paging
+from layercrawl.connectors.tables.request_settings import Sign
 from layercrawl.parsing import rules
-from layercrawl.platforms.telegram.connector import TelegramSettings
-from layercrawl.sampling.samplers import Degree, ForestFire
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -31,16 +32,11 @@ def test_every_command_and_option_is_documented():
 
 
 def test_every_setting_is_documented():
-    classes = (
-        models.Config,
-        models.Layer,
-        models.Filter,
-        models.Stop,
-        models.Neo4j,
-        TelegramSettings,
-        EdgeListSettings,
-    )
-    classes += (Degree, ForestFire, rules.Rules, rules.EdgeRule, rules.MessageRule, rules.Target, rules.Identity)
+    classes = [models.Config, models.Layer, models.Filter, models.Stop, models.Neo4j, Auth, Paging, Sign]
+    classes += [rules.Rules, rules.EdgeRule, rules.MessageRule, rules.AccountRule, rules.Target, rules.Identity]
+    for group in ("connectors", "samplers"):
+        loaded = (point.load() for point in entry_points(group=f"layercrawl.{group}") if point.name != "tables")
+        classes += [getattr(each, "Settings", each) for each in loaded]
     settings = {field.alias or name for each in classes for name, field in each.model_fields.items()}
     assert [name for name in settings if not re.search(rf"`{name}`|  {name}:", MANUAL)] == []
 
@@ -52,7 +48,8 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize("example", examples("yaml"), ids=lambda text: text.partition(":")[0])
 def test_example_configs_load(local_study, example):
-    config, _ = load_config(local_study(example, {".env": "NEO4J_PASSWORD=x"}).folder)
+    variables = "".join(f"{name}=x\n" for name in re.findall(r"\$\{(\w+)\}", example))
+    config, _ = load_config(local_study(example, {".env": variables}).folder)
     assert config.layers or config.neo4j.uri
 
 
@@ -60,6 +57,6 @@ def test_the_python_and_cypher_examples_run(study, telegram, monkeypatch):
     telegram.channel("harbour", post(1, links=["ferry"]))
     project = study(telegram.config(["harbour"]))
     monkeypatch.chdir(project.folder)
-    exec(examples("python")[0].replace('"news"', '"."'))
+    exec(next(text for text in examples("python") if "Project(" in text).replace('"news"', '"."'))
     assert (project.folder / "news.graphml").exists()
     assert project.rows(examples("cypher")[0]) == [["telegram:harbour", "mention", "telegram:ferry", 1]]

@@ -1,14 +1,16 @@
 """Seed tables, annotations, and lists of candidates that are coded by hand."""
 
 import csv
+from pathlib import Path
 
 import openpyxl
 import pytest
 from fake_telegram import post
 from fake_youtube import channel_id, key_of
-from studies import workbook
+from studies import Notes, workbook
 
 from layercrawl import ConfigError
+from layercrawl.config.columns import typed_columns
 
 PEOPLE = [
     ["ID", "Name", "Party", "Age", "State", "Telegram", "YouTube URL", "X"],
@@ -187,3 +189,20 @@ def test_a_list_that_is_left_as_it_was_changes_nothing(study, youtube):
     assert sheet(project)[key_of("tern")]["bio"] == "About terns"
     project.hop()
     assert (project.fetched()[channel_id("tern")], project.nodes()[key_of("tern")]["sampler"]) == (2, "snowball")
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "note"),
+    [
+        (["41", "NA", "#DIV/0!"], [41, None, None], ""),
+        (["0,5", "2", "1E-2"], [0.5, 2, 0.01], ""),
+        (["1.200", "2", "3"], ["1.200", "2", "3"], 's.csv:2: "1.200" is no plain number'),
+        (["41", "about 30", "7"], ["41", "about 30", "7"], 's.csv:3: "about 30" is no plain number'),
+        (["NA", "EU", "0123"], ["NA", "EU", "0123"], ""),
+    ],
+)
+def test_a_column_is_numbers_only_if_all_its_cells_plainly_are(cells, values, note):
+    notes = Notes()
+    typed = typed_columns([(line, {"x": cell}) for line, cell in enumerate(cells, 2)], Path("s.csv"), ";", notes.note)
+    assert [row.get("x") for row in typed] == values
+    assert notes.text.partition(", so")[0] == note

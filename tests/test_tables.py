@@ -271,26 +271,12 @@ def test_a_command_that_would_run_a_name_is_refused(local_study, command, compla
         local_study(one_layer({"type": "command", "command": command}, RULES, ["a"])).check()
 
 
-PLUG_IN = """
-from layercrawl.connectors.base import ConnectorSettings
-from layercrawl.connectors.tables.base import RowTable
-
-class CountingSettings(ConnectorSettings):
-    step: int = 1
-
-class Counting(RowTable[CountingSettings]):
-    Settings = CountingSettings
-
-    def rows(self, account):
-        return [{"friend": int(account) + self.settings.step}]
-"""
-
-
-def test_a_python_plug_in_registers_as_the_built_in_ones_do(study, tmp_path, monkeypatch):
+def test_the_manuals_plug_in_registers_as_the_built_in_ones_do(study, tmp_path, monkeypatch):
     (about := tmp_path / "counting-1.dist-info").mkdir()
     (about / "METADATA").write_text("Name: counting\nVersion: 1\n", encoding="utf-8")
     (about / "entry_points.txt").write_text("[layercrawl.connectors]\ncounting = counting:Counting\n", encoding="utf-8")
-    (tmp_path / "counting.py").write_text(PLUG_IN, encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs" / "tables.md").read_text(encoding="utf-8")
+    (tmp_path / "counting.py").write_text(manual.partition("```python")[2].partition("```")[0], encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     project = crawled(study, {"type": "counting", "step": 2})
     assert project.fetched() == {"1": 1, "3": 2, "5": 3, "7": 4, "9": 5}

@@ -60,7 +60,9 @@ class AccountTable:
             lines = [(line, cells) for line, cells in lines if list(map(tables.column_name, cells)) != layout.columns]
         named = [(line, {name: cells[at] for at, name in roles.others.items() if cells[at]}) for line, cells in lines]
         rows, names = [], dict[str, str | None]()
-        for (line, cells), columns in zip(lines, typed_columns(named, self.path, layout.separator), strict=True):
+        for (line, cells), columns in zip(
+            lines, typed_columns(named, self.path, layout.separator, self.warn), strict=True
+        ):
             actor = None if roles.actor is None else actor_name(cells[roles.actor])
             actor_id = None if roles.actor_id is None else tables.whole_id(cells[roles.actor_id], self.path, line)
             if actor_id:
@@ -144,24 +146,25 @@ class AccountTable:
         return _Roles(by_layer, holders, layer_at, actor, actor_id, others)
 
     def _layout(self) -> tables.Layout:
-        lines = tables.head(self.path)
-        filled = [line.strip() for line in lines if line.strip(" \t,;") and not line.startswith("#")]
-        uncommented = ["" if line.startswith("#") else line for line in lines]
         words = {*ACCOUNT_COLUMNS, *((*ACTOR_COLUMNS, *_ID_COLUMNS) if self.may_lack_accounts else ())}
 
-        def heads_a_table(columns: list[str]) -> bool:
-            return sum(map(bool, columns)) > 1 and any(name in words or self._layer_of_column(name) for name in columns)
+        def fit(columns: list[str]) -> int:
+            holders = [name for name in columns if name in words or self._layer_of_column(name)]
+            known = {*holders, *(name for name in columns if name in (*ACTOR_COLUMNS, *_LAYER_COLUMNS))}
+            return len(known) if holders and sum(map(bool, columns)) > 1 else 0
 
-        if layout := tables.find_header(uncommented, heads_a_table):
-            return tables.with_distinct_columns(self.path, layout)
-        # In a plain list, a line that reads `telegram` or `link` is an account like the others.
-        layers = (
-            () if self.path.suffix.lower() == ".txt" else filter(self._layer_called, map(tables.column_name, filled))
-        )
-        for names in (words | {"name"}, set(layers)):
-            if layout := tables.find_header(uncommented, partial(_is_just, names=names)):
-                above = [line.strip(" \t,;") for line in uncommented[: layout.header_line - 1]]
-                if all(" " in line or self._layer_called(line) for line in above if line):
+        return tables.header_of(self.path, fit) or self._plain_list(words | {"name"})
+
+    def _plain_list(self, words: set[str]) -> tables.Layout:
+        """There a line that reads `link` is an account like the others, unless only a title stands above it."""
+        lines = ["" if line.startswith(("#", "sep=")) else line for line in tables.head(self.path)]
+        filled = [line.strip() for line in lines if line.strip(' \t,;"')]
+        layers = {tables.column_name(line) for line in filled[:3] if self._layer_called(line)}
+        for names in (words, set() if self.path.suffix.lower() == ".txt" else layers):
+            if layout := tables.find_header(lines, partial(_is_just, names=names)):
+                above = [line.strip(' \t,;"') for line in lines[: layout.header_line - 1]]
+                is_set_off = len(above) == 2 and not above[-1] and re.fullmatch(r"[A-Z]\w*", above[0])
+                if is_set_off or all(" " in line or self._layer_called(line) for line in above if line):
                     return layout
         marked = [line.startswith("@") or "/" in line for line in filled]
         has_unknown_header = (

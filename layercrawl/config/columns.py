@@ -11,11 +11,11 @@ from layercrawl.errors import ConfigError
 
 INCLUDE = "include"
 _TRUTHS = {"true": True, "false": False, "wahr": True, "falsch": False}
+_UNKNOWN = re.compile(r"NA|NaN|nan|n/a|N/A|-|#[A-Z/0]+[!?]?")  # among numbers, as R, pandas and Excel write it
 _DECISIONS = {
     **_TRUTHS,
     **dict.fromkeys(("yes", "y", "1", "1.0", "ja", "j", "oui", "si", "sí"), True),
     **dict.fromkeys(("no", "n", "0", "0.0", "nein", "non"), False),
-    "na": None,
 }
 
 
@@ -23,31 +23,38 @@ def property_name(column: str) -> str:
     return re.sub(r"\W+", "_", unicodedata.normalize("NFC", column)).strip("_")
 
 
-def typed_columns(rows: Sequence[tuple[int, dict[str, str]]], path: Path, separator: str) -> list[dict[str, Any]]:
+def typed_columns(
+    rows: Sequence[tuple[int, dict[str, str]]], path: Path, separator: str, warn: Callable[[str], None]
+) -> list[dict[str, Any]]:
     """A column has one type. It is numbers only if each of its cells is one, with a single reading."""
-    values = defaultdict(set)
+    lines = defaultdict[str, dict[str, int]](dict)
     for line, cells in rows:
-        if cells.get(INCLUDE, "yes").lower() not in _DECISIONS:
+        if cells.get(INCLUDE, "NA") != "NA" and cells[INCLUDE].lower() not in _DECISIONS:
             raise ConfigError(f'{path}:{line}: "{cells[INCLUDE]}" is no decision. Write yes or no under {INCLUDE}.')
         for name, cell in cells.items():
-            values[name].add(cell)
-    readers = {name: _reader(cells - {"NA"}, separator) for name, cells in values.items()}
+            if not _UNKNOWN.fullmatch(cell):
+                lines[name].setdefault(cell, line)
+    readers = defaultdict(lambda: str, {name: _reader(set(cells), separator) for name, cells in lines.items()})
     readers[INCLUDE] = lambda cell: _DECISIONS[cell.lower()]
+    for name, seen in lines.items():
+        odd = [cell for cell in seen if _reader({cell}, separator) is str]
+        if readers[name] is str and 0 < len(odd) <= len(seen) / 2:
+            warn(f'{path}:{seen[odd[0]]}: "{odd[0]}" is no plain number, so the whole column {name} is text.')
     return [
-        {name: readers[name](cell) for name, cell in cells.items() if cell != "NA" or readers[name] is str}
+        {name: readers[name](cell) for name, cell in cells.items() if readers[name] is str or cell in lines[name]}
         for _, cells in rows
     ]
 
 
 def _reader(cells: set[str], separator: str) -> Callable[[str], Any]:
     def all_fit(pattern: str) -> bool:
-        return bool(cells) and all(re.fullmatch(pattern, cell) for cell in cells)
+        return all(re.fullmatch(pattern, cell) for cell in cells)
 
     whole = r"-?(0|[1-9][0-9]{0,14})"
     if all_fit(whole):
         return int
-    mark = "[.,]" if separator == ";" else r"\."
-    could_be_thousands = separator == ";" and all_fit(rf"{whole}|-?[1-9][0-9]{{0,2}}[.,][0-9]{{3}}")
-    if all_fit(rf"{whole}({mark}[0-9]+)?") and not could_be_thousands:
+    marks = "[.,]" if separator == ";" else ","
+    could_be_thousands = all_fit(rf"{whole}|-?[1-9][0-9]{{0,2}}{marks}[0-9]{{3}}")
+    if all_fit(rf"{whole}([.,][0-9]+)?([eE]-[0-9]+|[eE]\+?0?[0-9])?") and not could_be_thousands:
         return lambda cell: float(cell.replace(",", "."))
     return (lambda cell: _TRUTHS[cell.lower()]) if all_fit(f"(?i){'|'.join(_TRUTHS)}") else str

@@ -99,7 +99,9 @@ class Coding:
         lines, at_key = list(tables.read_rows(path, layout)), layout.columns.index("key")
         named = [(line, {name: cells[at] for at, name in own.items() if name and cells[at]}) for line, cells in lines]
         coding: dict[str, Props] = {}
-        for (line, cells), columns in zip(lines, typed_columns(named, path, layout.separator), strict=True):
+        for (line, cells), columns in zip(
+            lines, typed_columns(named, path, layout.separator, self._space.reporter.note), strict=True
+        ):
             key, layers = cells[at_key], self._space.config.layers
             if layer_of(key) not in layers or ":" not in key:
                 raise ConfigError(f'{path}:{line}: "{key}" is no key of a layer. {suggestion(layer_of(key), layers)}')

@@ -168,7 +168,8 @@ def convert(value: Any, conversion: Conversion | None) -> Any:
                 raise OverflowError
             return whole
         case "number":
-            if not math.isfinite(number := float(value)):
+            has_decimal_comma = isinstance(value, str) and regex.fullmatch(r"-?\d+,(\d\d?|\d{4,})", value)
+            if not math.isfinite(number := float(value.replace(",", ".") if has_decimal_comma else value)):
                 raise OverflowError
             return number
         case "boolean":

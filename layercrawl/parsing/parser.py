@@ -156,7 +156,8 @@ class Parser:
         if type(value) is Gathered and len(value) < 2:
             value = value[0] if value else None
         try:
-            return 1 if value in (None, "") else convert(value, "number")
+            number = 1.0 if value in (None, "") else convert(value, "number")
+            return int(number) if number.is_integer() and abs(number) < 2**53 else number
         except (ValueError, TypeError, OverflowError):
             self._unreadable["weight as number"] += 1
             return 1

@@ -58,7 +58,7 @@ class FileTable(RowTable[FileSettings]):
         return []
 
     def _fill(self, db: sqlite3.Connection) -> None:
-        spelt = cache(lambda name: self.context.naming.account_id(self.context.layer, name))
+        spelt = cache(lambda name: self.context.naming.account_id(self.context.layer, name.strip()))
         encode = json.JSONEncoder(default=as_json).encode
         db.execute("CREATE TABLE rows (account TEXT, line INTEGER, row TEXT)")
         db.executemany(
