@@ -24,7 +24,7 @@ from layercrawl.export.graphml import Exported, write_graphml
 from layercrawl.graph.listing import list_statements
 from layercrawl.graph.network import AccountNetwork
 from layercrawl.graph.queries import Table, run_query
-from layercrawl.naming import Naming, layer_of
+from layercrawl.naming import Naming, id_of, layer_of
 from layercrawl.reporting import Reporter, counted
 from layercrawl.server.local import LocalServer
 from layercrawl.server.state import ServerState
@@ -247,9 +247,10 @@ class Project:
         with space.graph_held_still():
             space.upkeep.bring_up_to_date(to_crawl=True)
         for name, each in sources.items():
-            each.gate = (
-                Gate(name, space.blueprint, space.database) if space.blueprint.criteria[name].has("profiles") else None
-            )
+            if space.blueprint.criteria[name].has("profiles"):
+                each.gate = Gate(name, space.blueprint, space.database)
+            if name in ledger.pending():
+                each.excluded = set(map(id_of, space.database.rows("read/excluded", layer=name)[0]["keys"]))
         return Selector(space.config, sources, space.journal, space.database), hand_coded
 
     @contextmanager

@@ -206,3 +206,23 @@ def test_a_column_is_numbers_only_if_all_its_cells_plainly_are(cells, values, no
     typed = typed_columns([(line, {"x": cell}) for line, cell in enumerate(cells, 2)], Path("s.csv"), ";", notes.note)
     assert [row.get("x") for row in typed] == values
     assert notes.text.partition(", so")[0] == note
+
+
+def test_a_pending_account_that_is_struck_off_is_not_fetched(study, world, telegram):
+    project = study(world({"telegram": ["harbour"]}, stop={"requests": 2}))
+    project.run()
+    first, second = (key for key, state in project.states().items() if state == "selected")
+    (project.folder / "annotations.csv").write_text(f"key,include\n{first},no\n", encoding="utf-8")
+    project.configure(world({"telegram": ["harbour"]}))
+    project.hop()
+    assert [project.states()[key] for key in (first, second)] == ["discovered", "fetched"]
+    assert len(telegram.requests) == 3
+
+
+@pytest.mark.parametrize(("column", "actors"), [("member_id", 3), ("party_id", 2)])
+def test_namesakes_stay_apart_by_any_id_of_theirs_or_are_pointed_out(study, world, column, actors):
+    table = f"name,{column},telegram\nAnna,1,harbour\nAnna,2,ferry\nCarl,{actors},pier\n"
+    project = study(world("s.csv"), {"s.csv": table})
+    project.dry_run()
+    assert len(project.nodes("Actor")) == actors
+    assert ('"Anna" is taken for the actor of line 2' in project.notes.text) == (actors == 2)

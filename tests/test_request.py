@@ -234,7 +234,7 @@ def test_repeats_add_up_across_pages_and_pauses_but_an_overlap_does_not(study, a
         ),
         ({"auth": {"type": "query", "name": "k", "value": "${TOKEN}"}}, lambda call: call.query["k"] == SECRET),
         ({"headers": {"X-Api-Key": SECRET}}, lambda call: call.headers["X-Api-Key"] == SECRET),
-        ({"query": {"k": "${TOKEN}"}}, lambda call: call.query["k"] == SECRET),
+        ({"query": {"k": "${TOKEN}", "also": "${PLAIN}"}}, lambda call: call.query["k"] == SECRET),
         ({"request_body_template": f'{{"api_key": "{SECRET}"}}'}, lambda call: call.json["api_key"] == SECRET),
     ],
     ids=["bearer", "header", "query", "plain header", "plain query", "body"],
@@ -250,7 +250,7 @@ def test_credentials_are_sent_home_only_and_never_stored(study, api, elsewhere, 
 
     api.answer, elsewhere.answer = answer, lambda call: (200, listing(["c"]))
     connector = table(api, pages={"type": "next_url", "read": "next"}, **settings)
-    project = study(one_layer(connector, FOLLOWS, ["a", "moved"]), {".env": f"TOKEN={SECRET}"})
+    project = study(one_layer(connector, FOLLOWS, ["a", "moved"]), {".env": f"TOKEN={SECRET}\nPLAIN=s3cr3ts"})
     project.hop()
     assert set(targets(project)) == {"b0", "b1", "c"}
     assert [proof(call) for call in api.calls] == [True] * 3

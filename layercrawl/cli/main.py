@@ -179,7 +179,11 @@ def hop(layers: tuple[str, ...], dry_run: bool, output: Path | None, profiles: b
     if (output and not dry_run) or (profiles and not output):
         raise click.UsageError("--output needs --dry-run, and --profiles needs both.")
     if dry_run:
-        _say(dry_run_lines(_project().dry_run(layers, output=output, include=include, profiles=profiles), output))
+        _say(
+            dry_run_lines(
+                _project().dry_run(layers, output=output, include=include, profiles=profiles), output, profiles
+            )
+        )
         return
     report = _project().hop(layers, include=include, on_hop=_summarise)
     if report.hop is None:

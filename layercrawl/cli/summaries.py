@@ -24,7 +24,7 @@ def hop_lines(report: HopReport) -> Iterator[str]:
     else:
         yield f"Hop {report.hop}{' is paused' if report.is_open else ''}"
     for name, layer in report.layers.items():
-        words = dict(zip(STATES, STATES, strict=True)) | {"rejected": "rejected by their profile"}
+        words = dict(zip(STATES, STATES, strict=True)) | {"rejected": "rejected before being read in full"}
         outcomes = [f"{layer.states[state]:,} {word}" for state, word in words.items() if layer.states[state]]
         outcomes = outcomes or ["0 fetched"] * (not layer.traced)
         if layer.traced:
@@ -68,7 +68,7 @@ def run_lines(report: RunReport) -> Iterator[str]:
         yield "No `stop` is set, so `run` fetches only seeds. Go on with `layercrawl hop`, or add `stop: {hops: 3}`."
 
 
-def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None) -> Iterator[str]:
+def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None, profiles: bool) -> Iterator[str]:
     for layer, each in upcoming.items():
         yield f"{layer}: {each.idle or _outlook(each)}"
         yield from (f"  {key}" for key in sorted(each.accounts)[:KEYS_SHOWN])
@@ -78,6 +78,8 @@ def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None) -> Iterator
             yield f"  It first traces {counted(each.untraced, 'linked message')}, whose authors are not listed yet."
     if output:
         yield f"Wrote {output}. Put yes or no under `include` and save it; the next hop fetches those with yes."
+        if not profiles:
+            yield "It has the bios that are known. With --profiles, the platform is asked for the others."
 
 
 def _outlook(upcoming: NextHop) -> str:

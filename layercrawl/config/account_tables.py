@@ -12,7 +12,7 @@ from layercrawl.config.accounts import Named, actor_name, misspelt_layer, read_a
 from layercrawl.config.columns import property_name, typed_columns
 from layercrawl.config.models import Config
 from layercrawl.errors import ConfigError
-from layercrawl.naming import LAYER_NAME, Naming
+from layercrawl.naming import LAYER_NAME, Naming, layer_of
 from layercrawl.platforms.urls import PLATFORMS
 
 _HOLDERS = ("handle", "username", "user_name", "account", "channel", "seed", "url", "link")
@@ -55,9 +55,10 @@ class AccountTable:
 
     def rows(self) -> list[Row]:
         layout = self._layout()
-        roles, lines = self._roles(layout), list(tables.read_rows(self.path, layout))
+        lines = list(tables.read_rows(self.path, layout))
         if layout.header_line and len(layout.columns) > 1:  # tables joined end to end repeat their header
             lines = [(line, cells) for line, cells in lines if list(map(tables.column_name, cells)) != layout.columns]
+        roles = self._roles(layout, [cells for _, cells in lines])
         named = [(line, {name: cells[at] for at, name in roles.others.items() if cells[at]}) for line, cells in lines]
         rows, names = [], dict[str, str | None]()
         for (line, cells), columns in zip(
@@ -68,7 +69,21 @@ class AccountTable:
             if actor_id:
                 actor = self._one_name(names.setdefault(actor_id, actor), actor, actor_id, line)
             rows.append(Row(line, list(self._accounts(line, cells, roles)), actor, actor_id or None, columns))
+        if roles.by_layer:  # there a row is a person, so the same name twice may well be two
+            self._report_namesakes(rows)
         return rows
+
+    def _report_namesakes(self, rows: list[Row]) -> None:
+        first: dict[str, int] = {}
+        for row in rows:
+            if (
+                row.actor
+                and not row.actor_id
+                and (line := first.setdefault(row.actor.casefold(), row.line)) != row.line
+            ):
+                self.warn(
+                    f'{self.path}:{row.line}: "{row.actor}" is taken for the actor of line {line}. If not, add an "id".'
+                )
 
     def _one_name(self, first: str | None, given: str | None, actor_id: str, line: int) -> str | None:
         if given and (first or "").casefold() != given.casefold():
@@ -82,7 +97,10 @@ class AccountTable:
             is_split = bool(roles.by_layer) or layer is None or self.naming.platform(layer)
             for text in _several(cell) if is_split else [cell]:
                 try:
-                    yield read_account(tables.whole_id(text, self.path, line), layer, self.config, self.naming)
+                    named = read_account(tables.whole_id(text, self.path, line), layer, self.config, self.naming)
+                    if roles.by_layer and " " in named.key and self.naming.platform(layer_of(named.key)):
+                        raise ValueError("holds a space, as no account's name does. Put commas between several.")
+                    yield named
                 except ValueError as error:
                     raise ConfigError(f'{self.path}:{line}: "{text[:200]}" {error}') from None
 
@@ -112,7 +130,7 @@ class AccountTable:
     def _layer_of_column(self, name: str) -> str | None:
         return self._layer_called(name) or self._layer_called(_stem(name))
 
-    def _roles(self, layout: tables.Layout) -> _Roles:
+    def _roles(self, layout: tables.Layout, rows: list[list[str]]) -> _Roles:
         columns = layout.columns
 
         def first(names: tuple[str, ...]) -> int | None:
@@ -138,6 +156,11 @@ class AccountTable:
         is_accounts_own = holders and actor is None and actor_id == first(("id",)) and not self.may_lack_accounts
         if actor_id in holders or is_accounts_own:
             actor_id = None
+        if actor_id is None and actor is not None and by_layer:
+            others_ids = (
+                at for at, name in enumerate(columns) if name.endswith("_id") and not self._layer_of_column(name)
+            )
+            actor_id = next((at for at in others_ids if _tells_people_apart(rows, at, actor)), None)
         layer_at = None if by_layer else first(_LAYER_COLUMNS)
         used = {*by_layer, *holders, layer_at, actor, actor_id}
         seeded = self.config.seeds if isinstance(self.config.seeds, dict) else ()
@@ -180,6 +203,11 @@ class AccountTable:
             f'{self.path}: no header says which column holds the accounts. Name it "{self.layer or "telegram"}", '
             '"handle" or "url"; a column "name" gives each account\'s actor.'
         )
+
+
+def _tells_people_apart(rows: list[list[str]], column: int, name: int) -> bool:
+    """As `member_id` does, and `party_id` does not."""
+    return len({row[column] for row in rows}) == len({(row[column], row[name]) for row in rows})
 
 
 def _is_just(columns: list[str], names: set[str]) -> bool:

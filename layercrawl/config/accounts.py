@@ -60,6 +60,4 @@ def read_account(written: str, layer: str | None, config: Config, naming: Naming
             raise ValueError(f"{what.get(link.kind, 'names no account')}. Give the account's public name or address.")
     if layer in config.layers:
         text = config.layers[layer].connector_type.seed_id(text)
-    if platform and " " in text:
-        raise ValueError(f"holds a space, as no name on {platform.name} does. Put commas between several.")
     return Named(naming.account(layer, text))

@@ -17,12 +17,19 @@ _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.~+=-]{16,}")
 class Secrets:
     def __init__(self, settings: BaseModel, variables: Mapping[str, str]) -> None:
         self._values = list(dict.fromkeys(filter(None, _found(settings.model_dump(), "", "", variables))))
+        self._variables = sorted(variables.items(), key=lambda pair: -len(pair[1]))
 
     def add(self, value: str) -> None:
         if value not in self._values:
             self._values.append(value)
 
     def scrub(self, text: str) -> str:
+        """For settings, addresses and messages. All that came from the environment is given by its name."""
+        for name, filled in self._variables:
+            for spelling in (
+                dict.fromkeys((filled, quote(filled, safe=","))) if len(filled) > 3 or filled == text else ()
+            ):
+                text = text.replace(spelling, f"${{{name}}}")
         for spelling, mark in self._spellings(every=True):
             text = text.replace(spelling, mark)
         return text
@@ -62,7 +69,7 @@ def _found(value: Any, key: str, section: str, variables: Mapping[str, str]) -> 
             yield from _found(item, str(before).lstrip("-"), key, variables)
     elif isinstance(value, str):
         for name, filled in variables.items():
-            if filled in value and (_HINT.search(name) or _RANDOM.fullmatch(filled)):
+            if filled in value and (_HINT.search(f"{name} {key * (section == 'query')}") or _RANDOM.fullmatch(filled)):
                 yield filled
         if section in ("headers", "env") and _HINT.search(key) and "$node_name" not in value:
             yield re.sub(r"^[A-Za-z]+ ", "", value)  # less a scheme such as Bearer
@@ -73,7 +80,7 @@ def _found(value: Any, key: str, section: str, variables: Mapping[str, str]) -> 
 
 
 def without_secrets(settings: BaseModel, variables: Mapping[str, str]) -> Any:
-    """The settings as the journal may hold them. What came from the environment is given by its name."""
+    """The settings as the journal may hold them."""
     secrets = Secrets(settings, variables)
 
     def masked(value: Any) -> Any:
@@ -81,10 +88,6 @@ def without_secrets(settings: BaseModel, variables: Mapping[str, str]) -> Any:
             return {name: item if name == "type" else masked(item) for name, item in value.items()}
         if isinstance(value, list):
             return [masked(item) for item in value]
-        if isinstance(value, str):
-            for name, filled in sorted(variables.items(), key=lambda pair: -len(pair[1])):
-                value = value.replace(filled, f"${{{name}}}") if len(filled) > 3 or filled == value else value
-            return secrets.scrub(value)
-        return value
+        return secrets.scrub(value) if isinstance(value, str) else value
 
     return masked(settings.model_dump(mode="json", by_alias=True, exclude_none=True))

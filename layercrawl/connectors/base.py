@@ -36,7 +36,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Task(msgspec.Struct, frozen=True, omit_defaults=True):
-    accounts: list[str]  # ids, without the layer. After a profile, the crawl may take some out
+    accounts: list[str]  # ids, without the layer. Only those not finished yet; the crawl may take some out
     part: str  # such as "messages" or "out"
     cursor: Any = None  # whatever the connector needs to go on, as JSON
     # The crawl's own:

@@ -49,18 +49,18 @@ class EdgeListConnector(Connector[EdgeListSettings]):
         return self.settings.direction or self.context.direction or "out"
 
     async def fetch(self, task: Task, session: Session) -> Page:
-        """Whole lists until the page is full. The cursor says which list is next, and after which neighbour."""
+        """Whole lists until the page is full. The cursor says whose list is next, which, and after which neighbour."""
         if task.part != self.first_part:
             raise Paused(f"its pending accounts were selected with `direction: {task.part}`; set that to finish them")
         sides = _SIDES[task.part]
-        start, after = task.cursor or (0, "")
+        _, start, after = task.cursor if task.cursor and task.cursor[0] == task.accounts[0] else (None, 0, "")
         lists: list[dict[str, Any]] = []
         outcomes: dict[str, Outcome] = {}
-        room, cursor = ROWS_PER_PAGE, None
+        room, cut = ROWS_PER_PAGE, None
         for number in range(start, len(task.accounts) * len(sides)):
             account, side = task.accounts[number // len(sides)], sides[number % len(sides)]
             if room <= 0:
-                cursor = [number, ""]
+                cut = (number, "")
                 break
             try:
                 if not after:
@@ -68,7 +68,7 @@ class EdgeListConnector(Connector[EdgeListSettings]):
             except Paused:
                 if number == start:
                     raise
-                cursor = [number, ""]
+                cut = (number, "")
                 break
             name = self._name_in_file(account)
             if name is None:
@@ -80,11 +80,15 @@ class EdgeListConnector(Connector[EdgeListSettings]):
             lists.append({"account": account, "edges": edges} | ({"name": name} if name != account else {}))
             room, after = room - sum(len(others) for _, others in bundles), ""
             if cut_at:
-                cursor = [number, cut_at]
+                cut = (number, cut_at)
                 break
             if side == sides[-1]:
                 outcomes[account] = Outcome("fetched")
-        following = Task(task.accounts, task.part, cursor) if cursor else None
+        following = None
+        if cut:
+            done, side_at = divmod(cut[0], len(sides))
+            left = [account for account in task.accounts[done:] if account not in outcomes]
+            following = Task(left, task.part, [task.accounts[done], side_at, cut[1]]) if left else None
         return Page(task, msgspec.json.encode(lists), outcomes, following)
 
     def _name_in_file(self, account: str) -> str | None:

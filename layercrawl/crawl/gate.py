@@ -24,8 +24,8 @@ class Gate:
         self._database = database
         self._parsers: dict[str, Parser] = {}
 
-    def __call__(self, page: Page) -> dict[str, str]:
-        """Of the accounts that are to be read further, those that fail, each with its rule."""
+    def __call__(self, page: Page) -> list[str]:
+        """Of the accounts that are to be read further, those that fail."""
         if page.connector not in self._parsers:
             rule_sets = self._blueprint.rule_sets(self._layer, page.connector)
             self._parsers[page.connector] = Parser(self._layer, rule_sets, self._blueprint.naming, Counter())
@@ -37,11 +37,9 @@ class Gate:
             if any(profile := self._parsers[page.connector].profile(record))
         }
         is_whole = not connector.joins_pages  # a further table may say more
-        return self._database.read(partial(self._judge, profiles=profiles, is_whole=is_whole)) if profiles else {}
+        return self._database.read(partial(self._judge, profiles=profiles, is_whole=is_whole)) if profiles else []
 
-    def _judge(
-        self, tx: Transaction, profiles: dict[str, tuple[Props, Claim | None]], is_whole: bool
-    ) -> dict[str, str]:
+    def _judge(self, tx: Transaction, profiles: dict[str, tuple[Props, Claim | None]], is_whole: bool) -> list[str]:
         names = {account: self._names(account, claim) for account, (_, claim) in profiles.items()}
         aliases = resolve(tx, "Account", (name for each in names.values() for name in each))
         keys = sorted({aliases.get(name, name) for each in names.values() for name in each})
@@ -54,7 +52,7 @@ class Gate:
                 view |= {"stable_id": claim and claim.stable_id, "hop": 0 if is_whole else None}
                 views.append(view | {"_id": account, "rejected": None, "_topology": None})
         changes = verdicts(tx, self._layer, self._blueprint.criteria[self._layer], "profiles", "Account", views)
-        return {account: rule for _, rule, account in changes}
+        return [account for _, _, account in changes]
 
     def _names(self, account: str, claim: Claim | None) -> list[str]:
         claimed = (claim.id_key, claim.main, *claim.aliases) if claim else ()

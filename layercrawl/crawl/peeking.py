@@ -36,12 +36,12 @@ def add_profiles(space: Workspace, layer: str, rows: list[dict[str, Any]]) -> No
         space.reporter.note(f"{layer}: no rule gives a name, a bio or followers, so no profile is read.")
         return
 
-    def take(page: Page) -> dict[str, str]:
-        parser, done = space.blueprint.parser(layer, page.connector), {}
+    def take(page: Page) -> list[str]:
+        parser, done = space.blueprint.parser(layer, page.connector), []
         for record in plugin("connectors", page.connector).decode(page) if page.body else ():
             if found := {name: value for name, value in parser.profile(record)[0].items() if name in SHOWN}:
                 by_key.get(make_key(layer, record.account), {}).update(found)
-                done[record.account] = "its profile is read"
+                done.append(record.account)
         return done
 
     sources, meter = replace(_on_trial(space, layer), gate=take), QuotaMeter(Ledger(space.journal))

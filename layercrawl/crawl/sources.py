@@ -26,7 +26,8 @@ class Sources:
     connector: Connector[Any]
     fallback: Connector[Any] | None
     fallback_on: Collection[str]
-    gate: Callable[[Page], dict[str, str]] | None = None
+    gate: Callable[[Page], Collection[str]] | None = None  # names the accounts that are not to be read further
+    excluded: Collection[str] = ()  # pending accounts that the researcher has since struck off
 
     @property
     def connectors(self) -> list[Connector[Any]]:
@@ -53,17 +54,15 @@ class Sources:
         connector = self.fallback if task.on_fallback else self.connector
         if connector is None or (task.passed_on and self.fallback is None):
             raise Paused("its pending accounts need the layer's `fallback` back in the config")
-        page = await _guarded(connector, Task(task.accounts, task.part, task.cursor), session, number)
+        own_task = Task(task.accounts, task.part, task.cursor)
+        if task.part != TRACE and (excluded := [account for account in task.accounts if account in self.excluded]):
+            page = _without(Page(task, b"", next=own_task), excluded, "it was excluded while it was pending")
+        else:
+            page = await _guarded(connector, own_task, session, number)
         label = f"fallback: {connector.label}" if task.on_fallback else connector.label
         page = replace(page, connector=connector.settings.type, source=label)
         if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
-            left = [account for account in page.next.accounts if account not in rejected]
-            outcomes = dict.fromkeys(
-                rejected, Outcome("rejected", "the filter rejected its profile, so no more was read")
-            )
-            page = replace(
-                page, outcomes=page.outcomes | outcomes, next=replace(page.next, accounts=left) if left else None
-            )
+            page = _without(page, rejected, "the filter rejected its profile, so no more was read")
         return self._with_fallback(page, task, self.fallback) if self.fallback and task.part != TRACE else page
 
     def _with_fallback(self, page: Page, task: Task, fallback: Connector[Any]) -> Page:
@@ -118,6 +117,12 @@ def open_sources(
 
 def _batches(names: list[str], size: int) -> list[list[str]]:
     return [names[start : start + size] for start in range(0, len(names), size)]
+
+
+def _without(page: Page, accounts: Collection[str], reason: str) -> Page:
+    left = [account for account in (page.next.accounts if page.next else ()) if account not in accounts]
+    outcomes = page.outcomes | dict.fromkeys(accounts, Outcome("rejected", reason))
+    return replace(page, outcomes=outcomes, next=replace(page.next, accounts=left) if page.next and left else None)
 
 
 def _of_both(first: Outcome | None, last: Outcome) -> Outcome:

@@ -110,7 +110,8 @@ class TablesConnector(Connector[TablesSettings]):
         """Accounts go on one by one until they reach a table with a batch, and wait there for each other."""
         if cursor.paging and cursor.paging[0] in self._tables:
             name, accounts, position = cursor.paging
-            return name, Ask(accounts, progress[accounts[0]].variables, position)
+            if still := [progress[account] for account in accounts if account in progress]:
+                return name, Ask(accounts, still[0].variables, position)
         waiting: dict[str, list[str]] = {}
         for account, state in progress.items():
             if (due := self._table_due(state)) is not None:
@@ -124,7 +125,9 @@ class TablesConnector(Connector[TablesSettings]):
 
     def _take(self, name: str, ask: Ask, answer: Answer, account: str, all_: dict[str, _Progress]) -> Outcome | None:
         """Note what the answer means for one account. Returns its outcome if no further table is to be asked."""
-        state, ending = all_[account], answer.ending
+        state, ending = all_.get(account), answer.ending
+        if state is None:  # excluded while its batch was half read
+            return None
         if ending and ending.state != "fetched" and len(ask.accounts) > 1 and ask.cursor is None:
             state.is_alone = True  # one bad name must not take its whole batch with it
             return None
