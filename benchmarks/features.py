@@ -88,6 +88,10 @@ def main() -> None:
                 columns[f"{channels * MESSAGES:,} messages, {way}"] = timed
         finally:
             server.terminate()
+    print_columns(columns)
+
+
+def print_columns(columns: dict[str, dict[str, float]]) -> None:
     print(f"| Seconds | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for name in next(iter(columns.values())):
         print(f"| {name} | {' | '.join(f'{seconds[name]:.1f}' for seconds in columns.values())} |")

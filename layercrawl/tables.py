@@ -103,6 +103,11 @@ def header_of(path: Path, fit: Callable[[list[str]], int]) -> Layout | None:
     return best
 
 
+def repeats_header(cells: list[str], layout: Layout) -> bool:
+    """As files do that were joined end to end."""
+    return len(cells[0]) >= len(layout.columns[0]) and all(map(str.__eq__, map(column_name, cells), layout.columns))
+
+
 def whole_id(text: str, path: Path, line: int) -> str:
     if "E+" in text and re.fullmatch(r"[0-9][.,][0-9]+E\+[0-9]+", text):
         raise ConfigError(

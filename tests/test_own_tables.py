@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from fake_telegram import post
 from fake_youtube import channel_id, key_of
-from studies import Notes, workbook
+from studies import Notes, edge_list, edges_csv, workbook
 
 from layercrawl import ConfigError
 from layercrawl.config.columns import typed_columns
@@ -93,6 +93,14 @@ def test_a_doubtful_table_is_refused_with_its_line(local_study, world, content, 
 def test_a_row_for_each_account_may_name_its_platform(local_study, world):
     table = "Platform,Handle\nTelegram,harbour\nYouTube,gull\nX,berg\n,t.me/ferry\n"
     assert local_study(world("s.csv"), {"s.csv": table}).check() == {"telegram": 2, "youtube": 1, "twitter": 1}
+
+
+def test_a_key_keeps_its_layer_even_if_the_config_has_only_another(study):
+    project = study(edge_list(["a"]), edges_csv(["ab"]))
+    project.hop()
+    (project.folder / "annotations.csv").write_text("key,type\nformer:b,spam\ng:b,fine\n", encoding="utf-8")
+    assert project.nodes()["g:b"]["type"] == "fine"
+    assert "1 account (former:b)" in project.notes.text
 
 
 def test_annotations_apply_at_once_to_filters_queries_and_exports_and_can_be_taken_back(study, world, telegram):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,6 +42,7 @@ class _Roles:
     actor: int | None
     actor_id: int | None
     others: dict[int, str]
+    has_keys: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,8 +57,8 @@ class AccountTable:
     def rows(self) -> list[Row]:
         layout = self._layout()
         lines = list(tables.read_rows(self.path, layout))
-        if layout.header_line and len(layout.columns) > 1:  # tables joined end to end repeat their header
-            lines = [(line, cells) for line, cells in lines if list(map(tables.column_name, cells)) != layout.columns]
+        if layout.header_line and len(layout.columns) > 1:
+            lines = [(line, cells) for line, cells in lines if not tables.repeats_header(cells, layout)]
         roles = self._roles(layout, [cells for _, cells in lines])
         named = [(line, {name: cells[at] for at, name in roles.others.items() if cells[at]}) for line, cells in lines]
         rows, names = [], dict[str, str | None]()
@@ -114,18 +115,26 @@ class AccountTable:
         if roles.by_layer or (self.may_lack_accounts and not text):
             return
         named = "" if roles.layer is None else cells[roles.layer]
-        if not named and (prefix := text.partition(":")[0]) != text and self._layer_called(prefix):
-            named, text = prefix, text.partition(":")[2]  # a key
-        if named and not (self._layer_called(named) or re.fullmatch(LAYER_NAME, named)):
-            raise ConfigError(f'{self.path}:{line}: "{named}" cannot name a layer.')
-        if named and not self._layer_called(named) and (problem := misspelt_layer(named, list(self.config.layers))):
-            raise ConfigError(f"{self.path}:{line}: {problem}")
-        yield (self._layer_called(named) or named.lower() if named else self.layer), text
+        prefix, colon, rest = text.partition(":")
+        if not named and colon and (self._layer_called(prefix) or (roles.has_keys and not rest.startswith("//"))):
+            named, text = prefix, rest
+        yield (self._layer_called(named) or self._undefined_layer(named, line) if named else self.layer), text
 
-    def _layer_called(self, word: str) -> str | None:
+    def _undefined_layer(self, name: str, line: int) -> str:
+        if not re.fullmatch(LAYER_NAME, name):
+            raise ConfigError(f'{self.path}:{line}: "{name}" cannot name a layer.')
+        if problem := misspelt_layer(name, list(self.config.layers)):
+            raise ConfigError(f"{self.path}:{line}: {problem}")
+        return name
+
+    @cached_property
+    def _layers(self) -> dict[str, str]:
         known = {"x": "twitter", "x_(twitter)": "twitter", "twitter/x": "twitter", **{name: name for name in PLATFORMS}}
         known |= {tables.column_name(name): name for name in (*self.config.layers, self.layer) if name}
-        return (name := known.get(tables.column_name(word))) and self.naming.layer_for(name)
+        return {word: self.naming.layer_for(name) for word, name in known.items()}
+
+    def _layer_called(self, word: str) -> str | None:
+        return self._layers.get(word) or self._layers.get(tables.column_name(word))
 
     def _layer_of_column(self, name: str) -> str | None:
         return self._layer_called(name) or self._layer_called(_stem(name))
@@ -166,7 +175,7 @@ class AccountTable:
         seeded = self.config.seeds if isinstance(self.config.seeds, dict) else ()
         used |= {at for at, name in platforms.items() if name in seeded}
         others = {at: property_name(name) or f"column_{at + 1}" for at, name in enumerate(columns) if at not in used}
-        return _Roles(by_layer, holders, layer_at, actor, actor_id, others)
+        return _Roles(by_layer, holders, layer_at, actor, actor_id, others, is_by_key)
 
     def _layout(self) -> tables.Layout:
         words = {*ACCOUNT_COLUMNS, *((*ACTOR_COLUMNS, *_ID_COLUMNS) if self.may_lack_accounts else ())}

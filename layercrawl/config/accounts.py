@@ -7,6 +7,7 @@ from typing import NamedTuple
 from layercrawl.config.models import Config
 from layercrawl.errors import closest
 from layercrawl.naming import LONGEST_ID, Naming, make_key
+from layercrawl.platforms.base import Link
 from layercrawl.platforms.urls import PLATFORMS, destination
 
 
@@ -40,7 +41,7 @@ def read_account(written: str, layer: str | None, config: Config, naming: Naming
         raise ValueError("is empty. Give an account, or remove the entry.")
     if len(text) > LONGEST_ID and "/" not in text:
         raise ValueError(f"is longer than {LONGEST_ID} characters.")
-    link = destination(text)
+    link = destination(text) if "." in text or "/" in text else Link("none")
     if link.platform and (layer is None or (layer not in config.layers and not naming.platform(layer))):
         layer = naming.layer_for(link.platform)  # also if listed under a name of the user's own
     if layer is None:

@@ -95,7 +95,7 @@ class FileTable(RowTable[FileSettings]):
         if layout is None:
             raise ConfigError(f"{self._path}: no header has the column {' and '.join(keys)}.")
         for line, cells in tables.read_rows(self._path, layout):
-            if [tables.column_name(cell) for cell in cells] != layout.columns:  # files joined end to end repeat it
+            if not tables.repeats_header(cells, layout):
                 row = {name: cell for name, cell in zip(layout.columns, cells, strict=True) if cell}
                 yield line, [tables.whole_id(row[key], self._path, line) for key in keys if key in row], row
 
