@@ -85,12 +85,11 @@ class Project:
 
         with self._open() as space:
             config, naming = space.config, Naming(space.config.platforms())
+            _chosen(layer, list(config.layers))
             try:
-                key, is_message = read_account(
-                    account, layer and _chosen(layer, list(config.layers))[0], config, naming
-                )
+                key, is_message = read_account(account, layer, config, naming)
             except ValueError as error:
-                raise ConfigError(f'"{account}" {error}'.replace('add a column "layer"', "add --layer")) from None
+                raise ConfigError(f'"{account}" {error}') from None
             name = _chosen(layer_of(key), list(config.layers))[0]
             return try_rules(key, peek(space, name, key, is_message=is_message), config.layers[name].parser, naming)
 
@@ -251,7 +250,8 @@ class Project:
                 each.gate = Gate(name, space.blueprint, space.database)
             if name in ledger.pending():
                 each.excluded = set(map(id_of, space.database.rows("read/excluded", layer=name)[0]["keys"]))
-        return Selector(space.config, sources, space.journal, space.database), hand_coded
+        has_picks = space.blueprint.annotations.has_picks()
+        return Selector(space.config, sources, space.journal, space.database, has_picks=has_picks), hand_coded
 
     @contextmanager
     def _crawl(
@@ -264,7 +264,7 @@ class Project:
 
         coding = Coding(space)
         selector, hand_coded = self._selector(space, layers, coding, include)
-        with EventLoop(selector.sources.values()) as loop:
+        with EventLoop(selector.sources.values(), Ledger(space.journal).last_fetch()) as loop:
             fetcher = Fetcher(space.config, selector.sources, space.journal, loop)
             yield Crawl(space, selector, fetcher, on_hop or (lambda _: None)), hand_coded
         coding.close(layers)

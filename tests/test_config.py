@@ -56,6 +56,7 @@ def seeds_of(project):
         ("2026-01-01", "01/02/2026", ':2: window.since: "01/02/2026" is not a date'),
         ("2026-06-30", "2025-06-30", ":2: window.until: this is earlier"),
         ("accounts: 500", "time: soon", ':13: layers.telegram.stop.time: "soon" cannot be read'),
+        ('"http://127.0.0.1:1"', "${BASE}", "put quotes around a value that holds ${NAME}"),
         ("name: news", "name: a\nname: b", ":2: name: this key appears twice"),
         ("- harbour", "- @harbour", ":5: not valid YAML"),
         ("    - harbour", "\t- harbour", "Use spaces"),

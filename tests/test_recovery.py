@@ -223,13 +223,23 @@ def test_every_edge_leads_to_the_archived_reply_that_it_came_from(study, telegra
         assert os.environ["TEST_NEO4J_PASSWORD"] not in "".join(db.iterdump())
 
 
-def test_a_project_stored_in_format_1_opens_whole(study):
-    stored = Path(__file__).parent / "data" / "format-1"
+@pytest.mark.parametrize(
+    "stored", sorted((Path(__file__).parent / "data").glob("format-*")), ids=lambda path: path.name
+)
+def test_a_project_stored_in_any_format_opens_whole(study, stored):
     project = study("name: stored", {"archive.sqlite": (stored / "archive.sqlite").read_bytes()})
     expected, network = nx.read_graphml(stored / "expected.graphml", force_multigraph=True), project.network()
     assert set(network) == set(expected)
     assert all(data.items() <= network.nodes[key].items() for key, data in expected.nodes(data=True))
     assert project.ties() == {(a, data["kind"], b): data["weight"] for a, b, data in expected.edges(data=True)}
+
+
+def test_a_graph_of_an_older_format_is_made_anew(study):
+    project = study(edge_list(["a"]), edges_csv(["ab"]))
+    project.hop()
+    before = project.everything()
+    project.table("MATCH (p:_Project), (a:Account) SET p.format = 1 REMOVE a.source", write=True)
+    assert project.everything() == before
 
 
 def test_newer_formats_are_refused(study):

@@ -518,3 +518,11 @@ def test_a_rate_limit_is_never_exceeded_by_tables_that_share_a_host(study, api):
     connector = {"common": table(api, requests_per_second=10), "one": {}, "two": {"requests_per_second": 500}}
     study(one_layer(connector, FOLLOWS, NAMES)).hop()
     assert min(later - earlier for earlier, later in zip(api.times, api.times[10:], strict=False)) > 0.9
+
+
+def test_the_pace_holds_from_one_command_to_the_next(study, api):
+    api.answer = lambda call: (200, listing(["b"]))
+    project = study(one_layer(table(api, requests_per_second=0.7), FOLLOWS, ["a"], hops=2))
+    project.hop()
+    project.hop()
+    assert api.times[1] - api.times[0] > 1 / 0.7

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 from fake_telegram import post
-from studies import edge_list
+from studies import edge_list, one_layer
 
 from layercrawl import ConfigError
 
@@ -96,3 +96,12 @@ def test_a_layer_taken_out_of_the_config_keeps_its_data_and_its_name(study, tele
     project.configure({"layers": {"tg": config["layers"]["telegram"]}})
     with pytest.raises(ConfigError, match='crawled as the layer "telegram"'):
         project.hop()
+
+
+def test_a_tables_own_ids_make_one_node_of_several_names(study):
+    rows = "user,id,now,friend\na,7,a2,b\na2,7,a2,c\nb,8,b,a2\n"
+    parser = {"identity": {"id": "id", "aliases": "now"}, "edges": {"target": "friend", "type": "follow"}}
+    project = study(one_layer({"type": "file", "path": "f.csv", "key": "user"}, parser, ["a"], hops=5), {"f.csv": rows})
+    project.run()
+    assert project.edges() == {("g:7", "follow", "g:8"), ("g:8", "follow", "g:7")}
+    assert project.nodes()["g:7"]["aliases"] == ["g:a", "g:a2"]

@@ -5,15 +5,18 @@ import io
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from glob import glob
 from pathlib import Path
 
 import pg8000.native
+import psutil
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -281,3 +284,17 @@ def test_the_manuals_plug_in_registers_as_the_built_in_ones_do(study, tmp_path, 
     project = crawled(study, {"type": "counting", "step": 2})
     assert project.fetched() == {"1": 1, "3": 2, "5": 3, "7": 4, "9": 5}
     assert "matched nothing" not in project.notes.text
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGINT to send")
+def test_ctrl_c_ends_a_running_command_and_blames_no_account(study):
+    script = "import os, time; open('pid', 'w').write(str(os.getpid())); time.sleep(60)"
+    project = study(one_layer({"follows": COMMAND}, RULES, ["a"]), {"fetch.py": script})
+    crawl, pid = project.start("hop"), project.folder / "pid"
+    while not (pid.exists() and pid.read_bytes()):
+        assert crawl.poll() is None
+        time.sleep(0.05)
+    crawl.send_signal(signal.SIGINT)
+    assert b"Traceback" not in crawl.communicate(timeout=30)[1]
+    assert (crawl.returncode, project.states()) == (130, {"g:a": "selected"})
+    assert not psutil.pid_exists(int(pid.read_bytes()))

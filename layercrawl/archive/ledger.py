@@ -1,6 +1,7 @@
 """What the journal adds up to: progress, spending and outcomes."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
@@ -31,6 +32,10 @@ class Ledger:
     def last_hop(self) -> int:
         entry = self._journal.last("hop")
         return entry.hop if entry else 0
+
+    def last_fetch(self) -> datetime | None:
+        query = "SELECT max(fetched_at) FROM (SELECT fetched_at FROM pages ORDER BY position DESC LIMIT 100)"
+        return datetime.fromisoformat(at) if (at := self._rows(query)[0][0]) else None
 
     def open_hop(self) -> int | None:
         entry = self._journal.last()

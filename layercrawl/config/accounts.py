@@ -46,7 +46,7 @@ def read_account(written: str, layer: str | None, config: Config, naming: Naming
         layer = naming.layer_for(link.platform)  # also if listed under a name of the user's own
     if layer is None:
         if len(config.layers) != 1:
-            raise ValueError('could be on any layer. Give its URL, or add a column "layer".')
+            raise ValueError("could be on any layer. Give its URL, or name its layer: in a table, in a column `layer`.")
         layer = next(iter(config.layers))
     platform = naming.platform(layer)
     if platform and ("/" in text or link.account):

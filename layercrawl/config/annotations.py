@@ -29,6 +29,9 @@ class Annotations:
     def keys(self) -> set[str]:
         return {key for tier in self.tiers for key in tier}
 
+    def has_picks(self) -> bool:
+        return any(row.get(INCLUDE) for tier in self.tiers for rows in tier.values() for row in rows)
+
     def of_account(self, names: Iterable[str]) -> Props:
         return _combined(self.tiers, sorted(names))
 

@@ -1,5 +1,6 @@
 """Reads YAML into plain text values, and remembers the line of each for error messages."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ class Source:
         try:
             root = yaml.compose(text, Loader=yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
-            raise self._syntax_error(error) from None
+            raise self._syntax_error(error, text) from None
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise ConfigError(f"{path.name}:{line}: remove the invisible control character in this line.") from None
@@ -88,16 +89,17 @@ class Source:
         except UnicodeDecodeError:
             raise self.error(place, "a \\u escape here is half a character.") from None
 
-    def _syntax_error(self, error: yaml.MarkedYAMLError) -> ConfigError:
-        problem = str(error.problem)
+    def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> ConfigError:
+        problem, line = str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1
         if "'@'" in problem:
             fix = "Put quotes around a name that starts with @, as in '@name'."
         elif "'\\t'" in problem:
             fix = "Use spaces in place of tabs."
         elif "escape" in problem:
             fix = "Put a path with backslashes in single quotes."
+        elif "flow" in str(error.context) and re.search(r"\$\{|\w\.?\[\]", text.split("\n")[line - 1]):
+            fix = "Between { } or [ ], put quotes around a value that holds ${NAME} or []."
         else:
             opened = f" since line {error.context_mark.line + 1}" if error.context_mark else ""
             fix = f"Check the indentation, quotes and brackets{opened}."
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
         return ConfigError(f"{self.path.name}:{line}: not valid YAML: {problem}. {fix}")

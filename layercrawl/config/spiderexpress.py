@@ -176,7 +176,7 @@ class _Conversion:
         if not isinstance(written, str):
             raise self._source.error(place, "expected a file's path here.")
         home = self._source.path.resolve().parent
-        options = [folder / written.replace("\\", "/") for folder in (home, Path.cwd(), *home.parents)]
+        options = [folder / written.replace("\\", "/") for folder in (home, Path.cwd(), self._folder, *home.parents)]
         return next((path for path in options if path.is_file()), options[0])
 
     def _plug_in(self, written: Any, place: Place) -> tuple[str, dict[str, Any]]:

@@ -1,6 +1,7 @@
 """The one HTTP client: paced per host, bounded in time and size, and patient with a busy server."""
 
 import asyncio
+import math
 import ssl
 import time
 from collections.abc import Callable, Mapping
@@ -40,7 +41,10 @@ class _Host:
 class HttpClient:
     """Follows no redirect and keeps no cookie. All who use one host share the slowest of their paces."""
 
-    def __init__(self) -> None:
+    def __init__(self, last_request: datetime | None) -> None:
+        """`last_request` is the latest time at which an earlier command may have made one."""
+        idle = max(0, (datetime.now(UTC) - last_request).total_seconds()) if last_request else math.inf
+        self._last_request = time.monotonic() - idle
         self._hosts: dict[str, _Host] = {}
         trace = aiohttp.TraceConfig()
         trace.on_request_headers_sent.append(_note_departure)
@@ -127,7 +131,7 @@ class HttpClient:
         if parts.netloc not in self._hosts:
             direct = parts.hostname in ("127.0.0.1", "localhost", "::1") or proxy_bypass(parts.netloc)
             self._hosts[parts.netloc] = _Host(
-                Pace(settings.requests_per_second),
+                Pace(settings.requests_per_second, self._last_request),
                 asyncio.Semaphore(settings.concurrency),
                 None if direct else getproxies().get(parts.scheme),
             )

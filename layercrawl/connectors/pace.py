@@ -17,9 +17,9 @@ class Departure:
 
 
 class Pace:
-    def __init__(self, rate: float) -> None:
+    def __init__(self, rate: float, last_request: float) -> None:
         self.rate = rate
-        self._due = 0.0
+        self._due = last_request + MARGIN / rate
         self._last_second: deque[Departure] = deque()
 
     def next_turn(self) -> float:

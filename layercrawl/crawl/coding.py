@@ -83,7 +83,8 @@ class Coding:
                 yield path
                 continue
             for other in (path.with_suffix(suffix) for suffix in (*SUFFIXES, ".ods", ".xls", ".numbers")):
-                if other != path and other.is_file() and other.stat().st_mtime >= self._memo.stat().st_mtime:
+                is_new = other.is_file() and other.stat().st_mtime >= self._memo.stat().st_mtime
+                if is_new and self._name(other) not in self._out():
                     raise ConfigError(f"{path.name} is unchanged, but {other.name} is newer. Add --include {other}.")
             state = "unchanged" if path.is_file() else "gone"
             self._space.reporter.note(f"{path.name} is {state}, so the sampler decides. --include names a coded list.")

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Coroutine, Iterable
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
+from datetime import datetime
 from typing import Any, Self, TypeVar
 
 from layercrawl.connectors.http import HttpClient
@@ -14,7 +15,8 @@ T = TypeVar("T")
 
 
 class EventLoop:
-    def __init__(self, sources: Iterable[Sources]) -> None:
+    def __init__(self, sources: Iterable[Sources], last_request: datetime | None = None) -> None:
+        self._last_request = last_request
         self._connectors = [connector for each in sources for connector in each.connectors]
         self._opened = AsyncExitStack()
         self._workers: set[asyncio.Task[Any]] = set()
@@ -50,7 +52,7 @@ class EventLoop:
         return results
 
     async def _open(self) -> None:
-        self.http = HttpClient()
+        self.http = HttpClient(self._last_request)
         self._opened.push_async_callback(self.http.close)
         for connector in self._connectors:
             await self._opened.enter_async_context(connector.opened())

@@ -42,7 +42,10 @@ class Plan:
 
 
 class Selector:
-    def __init__(self, config: Config, sources: Mapping[str, Sources], journal: Journal, database: Database) -> None:
+    def __init__(
+        self, config: Config, sources: Mapping[str, Sources], journal: Journal, database: Database, *, has_picks: bool
+    ) -> None:
+        self._named = [Seeds(type="seeds"), *([HandPicked(type="manual")] if has_picks else [])]
         self._config = config
         self.sources = sources
         self._journal = journal
@@ -91,7 +94,7 @@ class Selector:
             if reached := reached or budget.reached(hops=0) or budget.out_of_accounts(plan.size(layer), plan.size()):
                 plan.idle[layer] = reached
                 continue
-            for named in (Seeds(type="seeds"), HandPicked(type="manual")):
+            for named in self._named:
                 self._select(layer, named, UNLIMITED, budget, plan)
             if plan.size(layer):
                 continue

@@ -86,7 +86,9 @@ class Parser:
         stable_id, main = (next(iter(every(path)(data)), None) for path in (identity.id, identity.main))
         aliases = [self._account(self._layer, name) for name in every(identity.aliases)(data)]
         # Where names are the keys, an id is marked as one, so that it cannot collide with a name.
-        id_key = stable_id and make_key(self._layer, f"id:{stable_id}" if identity.main else stable_id)
+        id_key = stable_id and (
+            make_key(self._layer, f"id:{stable_id}") if identity.main else self._account(self._layer, stable_id)
+        )
         claim = Claim(stable_id, id_key, main and self._account(self._layer, main), aliases)
         return claim if any(claim) else None
 

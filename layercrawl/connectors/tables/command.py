@@ -122,6 +122,7 @@ class CommandTable(Table[CommandSettings]):
                     parent = psutil.Process(process.pid)
                     for each in (*parent.children(recursive=True), parent):
                         each.kill()
+                await process.wait()
 
 
 async def _drained(stream: asyncio.StreamReader | None) -> bytes:

@@ -160,7 +160,8 @@ class TablesConnector(Connector[TablesSettings]):
         had_witnesses = False
         async for witness in self._witnesses(name, ask, task, session):
             had_witnesses, sign = True, await self._read(name, replace(witness, retry=False), session)
-            if not (sign.is_doubtful or (sign.is_presumed and answer.is_presumed)):
+            has_failed = sign.is_doubtful or (sign.ending is not None and sign.ending.state == "failed")
+            if not (has_failed or (sign.is_presumed and answer.is_presumed)):
                 return await self._read(name, replace(ask, retry=False), session) if answer.is_doubtful else answer
         if had_witnesses or answer.is_likely_an_outage:
             fix = "If they are all gone, add `missing: 404`" if answer.is_presumed else "`layercrawl try` shows a reply"
