@@ -234,3 +234,15 @@ def test_namesakes_stay_apart_by_any_id_of_theirs_or_are_pointed_out(study, worl
     project.dry_run()
     assert len(project.nodes("Actor")) == actors
     assert ('"Anna" is taken for the actor of line 2' in project.notes.text) == (actors == 2)
+
+
+def test_deleted_rows_are_not_fetched_and_a_list_that_is_edited_again_is_read_again(study, world):
+    project = study(world({"telegram": ["harbour"]}))
+    project.hop()
+    project.dry_run(output=(file := project.folder / "next.csv"))
+    for rows, fetched in (("", 1), ("telegram:school,no\ntelegram:garden,yes\n", 2), ("telegram:school,yes\n", 3)):
+        file.write_text(f"key,include\n{rows}", encoding="utf-8")
+        project.hop()
+        assert len(project.fetched()) == fetched
+    project.dry_run(output=file)
+    assert set(sheet(project)) == {"market"}

@@ -526,3 +526,11 @@ def test_the_pace_holds_from_one_command_to_the_next(study, api):
     project.hop()
     project.hop()
     assert api.times[1] - api.times[0] > 1 / 0.7
+
+
+def test_the_rules_of_a_fallback_that_was_not_needed_are_not_reported(study, api):
+    api.answer = lambda call: (200, listing(["b"]))
+    parser = {"edges": {"target": ["first.data[].name", "second.data[].name", "third.name"], "type": "follow"}}
+    project = study(one_layer({"first": table(api)}, parser, ["a"], fallback={"second": table(api)}))
+    project.hop()
+    assert ("third.name" in project.notes.text, "second" in project.notes.text) == (True, False)

@@ -1,12 +1,13 @@
 """Hand-coding between hops: a list of candidates goes out, and its `include` column comes back."""
 
 import csv
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from layercrawl import tables
 from layercrawl.config.columns import INCLUDE, property_name, typed_columns
@@ -21,19 +22,27 @@ COLUMNS = ("key", INCLUDE, "name", "bio", "followers", "url", "referrer_count", 
 SUFFIXES = (".csv", ".xlsx")
 
 
+class _Sheet(msgspec.Struct, frozen=True):
+    digest: str  # as it was written, or as a hop last read it
+    layers: list[str]
+    is_spent: bool = False
+
+
 class Coding:
-    """Remembers which list is out, so that the next hop cannot overlook its decisions."""
+    """Remembers which lists are out, so that the next hop cannot overlook their decisions."""
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
         self._memo = space.scratch / "candidates.json"
+        self._read_back: dict[str, _Sheet] = {}
 
     def check_free(self, path: Path) -> None:
         if path.suffix.lower() not in SUFFIXES:
             raise ConfigError(f"{path}: the format goes by the extension, which is .csv or .xlsx.")
         if not path.parent.is_dir():
             raise ConfigError(f"{path}: there is no folder {path.parent}. Create it first.")
-        if path.exists() and self._out().get(self._name(path)) != _digest(path):
+        known = self._out().get(self._name(path))
+        if path.exists() and not (known and known.digest == _digest(path)):
             raise ConfigError(f"{path} exists, and may hold your coding. Choose another name, or delete it.")
 
     def hand_out(self, path: Path, rows: Sequence[dict[str, Any]]) -> None:
@@ -47,47 +56,53 @@ class Coding:
             with replacing(path) as file:
                 file.write("\ufeff")  # without it, Excel garbles all but ASCII
                 csv.writer(file).writerows([tables.inert(value) for value in line] for line in lines)
-        self._remember(self._out() | {self._name(path): _digest(path)})
+        layers = sorted({layer_of(row["key"]) for row in rows})
+        self._remember(self._out() | {self._name(path): _Sheet(_digest(path), layers)})
 
     def take_back(self, given: Path | None) -> list[str]:
-        """Record the decisions of the given list, or of the edited ones that are out. Returns their layers."""
-        layers = []
-        for path in [given] if given else self._edited():
-            coding = self._read(path)
-            if coding not in self._space.journal.codings()[-1:]:
-                self._space.journal.add_coding(path.name, coding)
-            decisions = [columns.get(INCLUDE) for columns in coding.values()]
-            yes, no, blank = (decisions.count(each) for each in (True, False, None))
-            self._space.reporter.note(
-                f"{path.name}: {counted(yes, 'account')} included, {no:,} excluded, {blank:,} undecided."
-            )
-            layers += [layer_of(key) for key in coding]
-            if path == given:  # it stands for the list that it was saved from
-                self._remember({name: digest for name, digest in self._out().items() if Path(name).stem != path.stem})
-        return list(dict.fromkeys(layers))
+        """Record the decisions of the given list, and of those that have been edited. Returns their layers."""
+        if given:
+            self._adopt(given)
+        for name, sheet in self._out().items():
+            if self._is_edited(path := self._space.folder / name, sheet):
+                digest, coding = _digest(path), self._read(path)
+                if coding not in self._space.journal.codings()[-1:]:
+                    self._space.journal.add_coding(path.name, coding)
+                decisions = [columns.get(INCLUDE) for columns in coding.values()]
+                yes, no, blank = (decisions.count(each) for each in (True, False, None))
+                counts = f"{counted(yes, 'account')} included, {no:,} excluded, {blank:,} undecided"
+                self._space.reporter.note(f"{path.name}: {counts}.")
+                self._read_back[name] = _Sheet(digest, sorted({*sheet.layers, *map(layer_of, coding)}))
+        return sorted({layer for sheet in self._read_back.values() for layer in sheet.layers})
 
     def close(self, layers: Sequence[str]) -> None:
-        """These layers have hopped, so their lists are spent."""
-        spent = [name for name in self._out() if self._layers_in(self._space.folder / name) <= set(layers)]
-        self._remember({name: digest for name, digest in self._out().items() if name not in spent})
+        """These layers have hopped. Their lists are read again only if they are edited again."""
+        out = self._out()
+        for name, sheet in (out | self._read_back).items():
+            if left := [layer for layer in sheet.layers if layer not in layers]:
+                out[name] = replace(out[name], layers=left)
+            else:
+                out[name] = _Sheet(sheet.digest, [], is_spent=True)
+        self._remember(out)
 
-    def _layers_in(self, path: Path) -> set[str]:
-        with suppress(ConfigError):
-            return {layer_of(key) for key in self._read(path)}
-        return set()
+    def _adopt(self, path: Path) -> None:
+        """It takes the place of the list that it was saved from."""
+        self._read(path)  # a wrong file is not remembered
+        out = self._out()
+        layers = [layer for name in list(out) if Path(name).stem == path.stem for layer in out.pop(name).layers]
+        self._remember(out | {self._name(path): _Sheet("", layers)})
 
-    def _edited(self) -> Iterator[Path]:
-        for name, digest in self._out().items():
-            path = self._space.folder / name
-            if path.is_file() and _digest(path) != digest:
-                yield path
-                continue
+    def _is_edited(self, path: Path, sheet: _Sheet) -> bool:
+        if path.is_file() and _digest(path) != sheet.digest:
+            return True
+        if not sheet.is_spent:
             for other in (path.with_suffix(suffix) for suffix in (*SUFFIXES, ".ods", ".xls", ".numbers")):
                 is_new = other.is_file() and other.stat().st_mtime >= self._memo.stat().st_mtime
                 if is_new and self._name(other) not in self._out():
                     raise ConfigError(f"{path.name} is unchanged, but {other.name} is newer. Add --include {other}.")
             state = "unchanged" if path.is_file() else "gone"
-            self._space.reporter.note(f"{path.name} is {state}, so the sampler decides. --include names a coded list.")
+            self._space.reporter.note(f"{path.name} is {state}, so it decides nothing. --include names a coded list.")
+        return False
 
     def _read(self, path: Path) -> dict[str, Props]:
         tables.existing_file(path)
@@ -114,13 +129,13 @@ class Coding:
         whole = path.resolve()
         return str(whole.relative_to(self._space.folder) if whole.is_relative_to(self._space.folder) else whole)
 
-    def _out(self) -> dict[str, str]:
-        return dict(json.loads(self._memo.read_bytes())) if self._memo.exists() else {}
+    def _out(self) -> dict[str, _Sheet]:
+        return msgspec.json.decode(self._memo.read_bytes(), type=dict[str, _Sheet]) if self._memo.exists() else {}
 
-    def _remember(self, out: dict[str, str]) -> None:
+    def _remember(self, out: dict[str, _Sheet]) -> None:
         if out != self._out():
             with replacing(self._memo) as file:
-                json.dump(out, file)
+                file.write(msgspec.json.encode(out).decode())
 
 
 def _digest(path: Path) -> str:

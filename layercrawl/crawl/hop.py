@@ -144,7 +144,10 @@ class Crawl:
         for layer in self._ledger.shares(hop):
             tasks = [task for task in self._journal.tasks_of(hop, layer) if task.size]
             records = (record for task in tasks for _, found in reader.read(task) for record in found)
-            for place, rule in silent_rules(layer, blueprint.layers[layer].parser, blueprint.naming, records):
+            settings = blueprint.layers[layer]
+            first, second = (getattr(each, "tables", {}).keys() for each in (settings.connector, settings.fallback))
+            unasked = () if self._ledger.passed_on(hop, layer) else second - first - {""}
+            for place, rule in silent_rules(layer, settings.parser, blueprint.naming, records, unasked):
                 text = f"the rule for {rule} matched nothing in hop {hop}. See why with `layercrawl try`."
                 self.space.reporter.note(self.space.source.describe(("layers", layer, "parser", *place), text))
 

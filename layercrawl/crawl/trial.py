@@ -1,7 +1,8 @@
 """Shows what each rule makes of records: for one account on trial, or to find the rules that match nothing."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -37,14 +38,15 @@ class Trial:
     rules: list[RuleResult]
 
 
-def describe(place: Place, rule: Rules) -> str:
+def _described(place: Place, rule: Rules) -> tuple[str, str]:
+    """A single rule in words, and the path at which it starts."""
     if rule.edges:
-        each, target = rule.edges[0].each, rule.edges[0].target[0]
-        return f"edges to {target.field}{f' in each of {each}' if each else ''}"
-    if rule.node:
-        return f"node.{place[1]} from {rule.node[str(place[1])].field}"
+        each, field = rule.edges[0].each, rule.edges[0].target[0].field
+        return f"edges to {field}{f' in each of {each}' if each else ''}", each or field
     listing: list[AccountRule | MessageRule] = [*rule.accounts, *rule.messages]
-    return f"{place[0]} from {listing[0].each or listing[0].id.field}" if listing else "identity"
+    paths = [*(value.field for value in rule.node.values()), *(each.each or each.id.field for each in listing)]
+    subject = f"node.{place[1]}" if rule.node else str(place[0])
+    return (f"{subject} from {paths[0]}", paths[0]) if paths else (subject, "")
 
 
 def try_rules(key: str, pages: list[Page], own_rules: Rules, naming: Naming) -> Trial:
@@ -59,7 +61,7 @@ def try_rules(key: str, pages: list[Page], own_rules: Rules, naming: Naming) -> 
             except ConfigError as error:
                 problems.append(str(error))
             problems += [f"could not read {what}" for what in unreadable]
-            results.append(RuleResult(describe(place, rule), rules is not own_rules, made, problems))
+            results.append(RuleResult(_described(place, rule)[0], rules is not own_rules, made, problems))
     replies = [
         {"url": page.url, "status": page.status}
         | ({"text": page.body[:SHOWN_OF_A_REPLY].decode("utf-8", "replace")} if _is_unread(page) else {})
@@ -76,16 +78,25 @@ def _is_unread(page: Page) -> bool:
     return (page.status or 0) >= 400 or any(outcome.state != "fetched" for outcome in endings)
 
 
-def silent_rules(layer: str, rules: Rules, naming: Naming, records: Iterable[Record]) -> list[tuple[Place, str]]:
-    """The rules that make nothing of any record, if there is one. Reads only until each has matched."""
-    left = {place: (rule, Parser(layer, [rule], naming, Counter())) for place, rule in rules.singly()}
+def silent_rules(
+    layer: str, rules: Rules, naming: Naming, records: Iterable[Record], unasked: Container[str]
+) -> list[tuple[Place, str]]:
+    """The rules that make nothing of any record, if there is one. Reads only until each has matched.
+
+    Rules on the `unasked` tables are left out.
+    """
+    left = {
+        place: (rule, Parser(layer, [rule], naming, Counter()))
+        for place, rule in rules.singly()
+        if re.split(r"[.\[]", _described(place, rule)[1])[0] not in unasked
+    }
     has_records = False
     for record in records if left else ():
         has_records = True
         left = {place: pair for place, pair in left.items() if not _made(pair[1], [record])}
         if not left:
             break
-    return [(place, describe(place, rule)) for place, (rule, _) in left.items() if has_records]
+    return [(place, _described(place, rule)[0]) for place, (rule, _) in left.items() if has_records]
 
 
 def _made(parser: Parser, records: list[Record]) -> list[dict[str, Any]]:
