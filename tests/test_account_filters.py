@@ -97,22 +97,24 @@ def test_deny_and_allow_lists_act_before_any_request_and_on_what_is_stored(study
     assert project.rebuilds_the_same()
 
 
-@pytest.mark.parametrize(("share", "fails"), [(0.5, {"english"}), (0.7, {"english", "mixed"})])
-def test_an_accounts_language_is_a_share_of_its_messages(study, telegram, share, fails):
+@pytest.mark.parametrize(
+    ("rule", "share", "fails"),
+    [("languages", None, {"english"}), ("languages", 0, set()), ("account_languages", 0.7, {"english", "mixed"})],
+)
+def test_an_accounts_language_is_a_share_of_its_messages(study, telegram, rule, share, fails):
     texts = {
         "german": [GERMAN, "👍"],
         "mixed": [GERMAN, GERMAN, ENGLISH],
         "english": [GERMAN, ENGLISH, ENGLISH],
         "mute": [None],
     }
-    telegram.channel("harbour", post(1, ENGLISH, links=texts))
+    telegram.channel("harbour", post(1, GERMAN, links=texts), post(2, ENGLISH), post(3, ENGLISH))
     for name, own in texts.items():
         telegram.channel(name, *(post(at + 1, text) for at, text in enumerate(own)))
-    project = study(
-        telegram.config(["harbour"], filter={"account_languages": "de", "language_share": share}, stop={"hops": 2})
-    )
+    project = study(telegram.config(["harbour"], filter={rule: "de", "language_share": share}, stop={"hops": 2}))
     project.run()
-    assert rejected(project) == dict.fromkeys(fails, "account_languages")
+    assert rejected(project) == dict.fromkeys(fails, rule)
+    assert ("rejected" in project.nodes("Message")["telegram:mixed/3"]) == (rule == "languages")
 
 
 def test_a_language_that_the_platform_gives_is_not_detected_anew(study):

@@ -9,10 +9,11 @@ WITH node, account, CASE
   WHEN account.followers < $min_followers THEN 'min_followers'
   WHEN account.followers > $max_followers THEN 'max_followers'
   /* the layer's own conditions */
-  WHEN CASE WHEN size($account_languages) > 0 AND account.state = 'fetched' THEN COLLECT {
+  WHEN CASE WHEN size($account_languages + $languages) > 0 AND account.state = 'fetched' THEN COLLECT {
     MATCH (node)-[:PRODUCTION]->(message:Message) WHERE message.fetched_at IS NOT NULL
-    RETURN toFloat(count(CASE WHEN message.language IN $account_languages THEN 1 END)) / nullIf(count(message.language), 0)
-  }[0] END < $language_share THEN 'account_languages'
+    WITH message.language IN CASE $account_languages WHEN [] THEN $languages ELSE $account_languages END AS fits
+    RETURN avg(toInteger(fits)) // null, and so left out, where the language is unknown
+  }[0] END + 1e-9 < $language_share THEN CASE $account_languages WHEN [] THEN 'languages' ELSE 'account_languages' END
   ELSE account._topology
 END AS verdict
 WHERE coalesce(verdict, '') <> coalesce(account.rejected, '')

@@ -76,7 +76,7 @@ class Filter(Window):
     allow: OneOrMore[Text] | None = None
     deny: OneOrMore[Text] = []
     account_languages: OneOrMore[Annotated[str, AfterValidator(_language)]] = []
-    language_share: float = Field(default=0.5, gt=0, le=1)
+    language_share: float = Field(default=0.5, ge=0, le=1)
     min_degree: Count | None = None
     max_degree: Count | None = None
     max_distance: Count | None = None
@@ -88,8 +88,8 @@ class Filter(Window):
 
     @model_validator(mode="after")
     def _share_has_its_languages(self) -> Self:
-        if self.language_share != 0.5 and not self.account_languages:
-            raise problems_at({"language_share": "this is the share of `account_languages`. Add those."})
+        if self.language_share != 0.5 and not (self.languages or self.account_languages):
+            raise problems_at({"language_share": "this is a share of `languages`. Add those."})
         return self
 
 

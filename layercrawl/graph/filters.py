@@ -20,7 +20,7 @@ Subject = Literal["accounts", "profiles", "topology", "messages", "edges"]
 _BY_PROFILE = ("min_followers", "max_followers", "allow", "deny")
 _SETTINGS = {
     "profiles": _BY_PROFILE,
-    "accounts": (*_BY_PROFILE, "account_languages"),
+    "accounts": (*_BY_PROFILE, "account_languages", "languages"),
     "topology": ("min_degree", "max_degree", "max_distance"),
     "messages": ("since", "until", "languages", "keywords"),
     "edges": (),

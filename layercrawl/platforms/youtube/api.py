@@ -150,4 +150,4 @@ class Api:
 
 
 def _about_videos(ids: list[str]) -> dict[str, Any]:
-    return {"part": "snippet,statistics", "id": ",".join(ids)}
+    return {"part": "snippet,statistics", "id": ",".join(ids), "maxResults": PER_CALL}
