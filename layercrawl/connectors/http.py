@@ -32,9 +32,9 @@ Review = Callable[[Reply], Reply]  # adds the `fault` or the `is_throttled` that
 @dataclass
 class _Host:
     pace: Pace
-    slots: asyncio.Semaphore
     proxy: str | None
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)  # by `concurrency`
     quiet_until: float = 0.0
 
 
@@ -79,7 +79,7 @@ class HttpClient:
 
     async def _attempt(self, request: Request, settings: HttpSettings, meter: Meter, review: Review | None) -> Reply:
         host = self._host(request.url, settings)
-        async with host.slots:
+        async with host.slots.setdefault(settings.concurrency, asyncio.Semaphore(settings.concurrency)):
             departure = await self._wait_for_turn(host, request.url)
             meter.spend(request.quota)
             reply = await self._exchange(request, settings.timeout, host.proxy, departure)
@@ -132,7 +132,6 @@ class HttpClient:
             direct = parts.hostname in ("127.0.0.1", "localhost", "::1") or proxy_bypass(parts.netloc)
             self._hosts[parts.netloc] = _Host(
                 Pace(settings.requests_per_second, self._last_request),
-                asyncio.Semaphore(settings.concurrency),
                 None if direct else getproxies().get(parts.scheme),
             )
         host = self._hosts[parts.netloc]

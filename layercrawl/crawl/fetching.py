@@ -47,7 +47,9 @@ class Fetcher:
         peers = [task.next.accounts[0] for task in tasks[:PEERS] if task.next and task.next.part != TRACE]
         session = Session(self._loop.http, meter, self._ledger.lately_fetched(layer), peers)
         queue, pauses = iter(tasks), list[Paused]()
-        workers = min(sources.slowest.concurrency if budget.left("requests") == UNLIMITED else 1, len(tasks))
+        at_once = sources.slowest.concurrency if budget.left("requests") == UNLIMITED else 1
+        # Spare workers take the host's free slots while others wait for their pages to be archived.
+        workers = min(at_once + (at_once // 2 if sources.slowest.requests_per_second else 0), len(tasks))
         try:
             await self._loop.together([self._work(sources, queue, session, meter, pauses) for _ in range(workers)])
         finally:
