@@ -1,6 +1,6 @@
 """Spaces requests evenly, and so that no second holds more than the rate allows.
 
-A leaky bucket would lose a timer's lateness on every request, which at 200 a second is a sixth of the allowance.
+A leaky bucket would lose a timer's lateness on every request, which adds up at high rates.
 """
 
 import time

@@ -10,6 +10,7 @@ from importlib.metadata import version
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger
 from layercrawl.connectors.pauses import Paused
+from layercrawl.connectors.tables.records import UNNAMED
 from layercrawl.crawl.budget import BudgetSpent
 from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.preview import expected
@@ -146,7 +147,7 @@ class Crawl:
             records = (record for task in tasks for _, found in reader.read(task) for record in found)
             settings = blueprint.layers[layer]
             first, second = (getattr(each, "tables", {}).keys() for each in (settings.connector, settings.fallback))
-            unasked = () if self._ledger.passed_on(hop, layer) else second - first - {""}
+            unasked = () if self._ledger.passed_on(hop, layer) else second - first - {UNNAMED}
             for place, rule in silent_rules(layer, settings.parser, blueprint.naming, records, unasked):
                 text = f"the rule for {rule} matched nothing in hop {hop}. See why with `layercrawl try`."
                 self.space.reporter.note(self.space.source.describe(("layers", layer, "parser", *place), text))

@@ -6,12 +6,11 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.crawl.budget import UNLIMITED
 from layercrawl.crawl.reports import NextHop
 from layercrawl.crawl.selecting import Scope, Selector
+from layercrawl.graph.topology import KEYS_PER_STEP
 from layercrawl.naming import make_key
 from layercrawl.sampling.base import Round
 from layercrawl.sampling.samplers import Snowball
 from layercrawl.workspace import Workspace
-
-KEYS_PER_QUERY = 5000
 
 
 def expected(selector: Selector, scope: Scope, space: Workspace) -> dict[str, NextHop]:
@@ -41,7 +40,7 @@ def candidates(layer: str, selected: list[str], space: Workspace) -> list[dict[s
     chosen, keys = set(selected), list(dict.fromkeys([*selected, *(pick.key for pick in picks)]))
     rows = [
         row | {"include": "yes" if row["key"] in chosen else None}
-        for start in range(0, len(keys), KEYS_PER_QUERY)
-        for row in space.database.rows("read/candidates", keys=keys[start : start + KEYS_PER_QUERY])[0]["rows"]
+        for start in range(0, len(keys), KEYS_PER_STEP)
+        for row in space.database.rows("read/candidates", keys=keys[start : start + KEYS_PER_STEP])[0]["rows"]
     ]
     return sorted(rows, key=lambda row: (row["include"] is None, -row["referrer_count"], row["key"]))

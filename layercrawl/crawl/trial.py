@@ -12,7 +12,7 @@ from layercrawl.connectors.base import Outcome, Page, Record
 from layercrawl.crawl.blueprint import built_in_rules
 from layercrawl.crawl.reading import Assembly
 from layercrawl.errors import ConfigError
-from layercrawl.naming import Naming
+from layercrawl.naming import Naming, layer_of
 from layercrawl.parsing.parser import Parser
 from layercrawl.parsing.rows import AUTHORSHIP, Batch
 from layercrawl.parsing.rules import AccountRule, MessageRule, Rules
@@ -50,7 +50,7 @@ def _described(place: Place, rule: Rules) -> tuple[str, str]:
 
 
 def try_rules(key: str, pages: list[Page], own_rules: Rules, naming: Naming) -> Trial:
-    layer, assembly, last = key.partition(":")[0], Assembly(), pages[-1]
+    layer, assembly, last = layer_of(key), Assembly(), pages[-1]
     records = [record for page in pages for record in assembly.records(page)]
     results = []
     for rules in (own_rules, built_in_rules(last.connector)):

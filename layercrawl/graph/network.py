@@ -54,9 +54,10 @@ class AccountNetwork:
         ):
             # A direct edge and a summary of messages can share their kind.
             pairs = groupby(sorted(ties), key=lambda tie: (tie[0], tie[1]))
-            yield source, [_summed(list(same)) for _, same in pairs]
+            yield source, [_summed(list(same), self.with_rejected) for _, same in pairs]
 
 
-def _summed(parts: list[list[Any]]) -> Tie:
+def _summed(parts: list[list[Any]], with_rejected: bool) -> Tie:
     weight = sum(part[2] for part in parts)
-    return parts[0][0], parts[0][1], weight, round(weight - sum(part[-1] for part in parts), 9)
+    rejected = round(weight - sum(part[3] for part in parts), 9) if with_rejected else 0
+    return parts[0][0], parts[0][1], weight, rejected

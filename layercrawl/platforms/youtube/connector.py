@@ -1,6 +1,7 @@
 """Fetches YouTube channels: through the Data API if there is a key, else from feeds."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -39,13 +40,16 @@ class YouTubeConnector(Connector[YouTubeSettings]):
     def label(self) -> str:
         return f"{self.settings.type} {'api' if self.settings.api_key else 'feed'}"
 
-    async def fetch(self, task: Task, session: Session) -> Page:
+    @cached_property
+    def _route(self) -> Api | Feeds:
         key = self.settings.api_key
-        route = Api(self.settings, self.context, key.get_secret_value()) if key else Feeds(self.settings, self.context)
+        return Api(self.settings, self.context, key.get_secret_value()) if key else Feeds(self.settings, self.context)
+
+    async def fetch(self, task: Task, session: Session) -> Page:
         if task.part == TRACE:
-            return await route.trace(task, session)
+            return await self._route.trace(task, session)
         is_same_route = task.part == self.first_part  # a key may have come or gone since the account was begun
-        return await route.fetch(task if is_same_route else Task(task.accounts, self.first_part), session)
+        return await self._route.fetch(task if is_same_route else Task(task.accounts, self.first_part), session)
 
     @staticmethod
     def decode(page: Page) -> Iterator[Record]:

@@ -56,10 +56,11 @@ class Feeds:
                 task, Reply(""), Outcome("failed", "with no `api_key`, a channel must be known as UC..."), None
             )
         reply = await self._feed(name, session, retry=True)
-        if read_feed(reply.body) is None:
+        if (feed := read_feed(reply.body)) is None:
             await self._require_sign_of_life(name, reply, session)
             reply = await self._feed(name, session, retry=False)
-        if (feed := read_feed(reply.body)) is None:
+            feed = read_feed(reply.body)
+        if feed is None:
             reason = f"its feed was not served (HTTP {reply.status}), which also happens to channels that exist"
             return _page(task, reply, Outcome("failed", reason), None)
         channel, videos = feed
