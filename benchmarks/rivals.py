@@ -37,10 +37,10 @@ layers:
 """
 
 
-def environment(folder: Path, requirement: str) -> Path:
-    """The folder of programs of a new environment that holds only this package."""
+def environment(folder: Path, *requirements: str) -> Path:
+    """The folder of programs of a new environment that holds only these packages."""
     subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, folder], check=True)
-    subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder, requirement], check=True)
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder, *requirements], check=True)
     return folder / ("Scripts" if os.name == "nt" else "bin")
 
 

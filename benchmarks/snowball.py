@@ -24,16 +24,19 @@ from layercrawl import Project
 
 
 def time_command(folder: Path, *arguments: str) -> tuple[float, float]:
+    return time_process(folder, sys.executable, "-m", "layercrawl", *arguments)
+
+
+def time_process(folder: Path, *command: str | Path, env: dict[str, str] | None = None) -> tuple[float, float]:
     """Seconds from start to exit, and the process's peak memory in MB."""
     started, peak = time.monotonic(), 0
-    command = [sys.executable, "-m", "layercrawl", *arguments]
-    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(command, cwd=folder, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, process.memory_info().rss)
         time.sleep(0.05)
     if process.returncode:
-        sys.exit(f"layercrawl {' '.join(arguments)} failed")
+        sys.exit(f"{' '.join(map(str, command))} failed")
     return time.monotonic() - started, peak / 1e6
 
 
@@ -44,14 +47,14 @@ def time_layercrawl(folder: Path, path: Path, seed: str, expected: nx.DiGraph) -
     project.db_start()
     try:
         seconds, peak = time_command(folder, "run")
-        export_seconds, export_peak = time_command(folder, "export", "out.graphml")
+        project.export(folder / "out.graphml")
     finally:
         project.db_stop()
     stored = nx.relabel_nodes(nx.read_graphml(folder / "out.graphml"), lambda key: key.removeprefix("g:"))
     if stored.is_multigraph() or set(stored) != set(expected) or set(stored.edges) != set(expected.edges):
         sys.exit("The export differs from what networkx finds reachable.")
     print(f"{len(stored):,} accounts and {stored.size():,} edges, as networkx finds them")
-    print(f"crawl: {seconds:.1f} s, {peak:.0f} MB at most; export: {export_seconds:.1f} s, {export_peak:.0f} MB")
+    print(f"crawl: {seconds:.1f} s, {peak:.0f} MB at most")
     return seconds
 
 

@@ -6,23 +6,42 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, Self, TextIO
+
+
+class Replacements:
+    """Files that take their places together, once all of them are whole."""
+
+    def __init__(self) -> None:
+        self.partials: dict[Path, Path] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        try:
+            for path, partial in () if error else self.partials.items():
+                partial.replace(path)
+        finally:
+            for partial in self.partials.values():
+                partial.unlink(missing_ok=True)
+
+    def binary(self, path: Path, *, private: bool = False) -> BinaryIO:
+        self.partials[path] = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+        mode = 0o600 if private else 0o666
+        return open(self.partials[path], "xb", opener=lambda at, how: os.open(at, how, mode))
+
+    def text(self, path: Path, *, private: bool = False, encoding: str = "utf-8") -> TextIO:
+        return io.TextIOWrapper(self.binary(path, private=private), encoding=encoding, newline="")
 
 
 @contextmanager
-def replacing_bytes(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` once it is whole."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    mode = 0o600 if private else 0o666
-    try:
-        with open(partial, "xb", opener=lambda at, how: os.open(at, how, mode)) as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def replacing_bytes(path: Path) -> Iterator[BinaryIO]:
+    with Replacements() as files, files.binary(path) as file:
+        yield file
 
 
 @contextmanager
 def replacing(path: Path, *, private: bool = False) -> Iterator[TextIO]:
-    with replacing_bytes(path, private=private) as file, io.TextIOWrapper(file, encoding="utf-8", newline="") as text:
-        yield text
+    with Replacements() as files, files.text(path, private=private) as file:
+        yield file

@@ -1,18 +1,15 @@
 """The Python API. Each command of the command line is one method."""
 
-import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlencode, urlsplit
+from typing import TYPE_CHECKING, Any, Self
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import read_account
-from layercrawl.crawl import reports
 from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
 from layercrawl.crawl.preview import candidates, expected
@@ -20,12 +17,10 @@ from layercrawl.crawl.reports import HopReport, NextHop, RunReport
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
-from layercrawl.export.graphml import Exported, write_graphml
 from layercrawl.graph.listing import list_statements
-from layercrawl.graph.network import AccountNetwork
-from layercrawl.graph.queries import Table, run_query
 from layercrawl.naming import Naming, id_of, layer_of
-from layercrawl.reporting import Reporter, counted
+from layercrawl.reporting import Reporter
+from layercrawl.results import File, Layers, Results, listed
 from layercrawl.server.local import LocalServer
 from layercrawl.server.state import ServerState
 from layercrawl.workspace import Workspace
@@ -33,26 +28,56 @@ from layercrawl.workspace import Workspace
 if TYPE_CHECKING:
     from layercrawl.crawl.hop import Crawl
 
-Layers = str | Sequence[str] | None
-File = str | os.PathLike[str]
 OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
-FIRST_QUERY = "MATCH tie = (:Account)-[:RECEPTION|TIE]->(:Account) RETURN tie LIMIT 100"
 
 
-@dataclass(frozen=True)
-class BrowserLogin:
-    url: str
-    user: str
-    password: str | None  # None on the researcher's own server
-
-
-class Project:
+class Project(Results):
     """A folder with a `layercrawl.yaml`. The file is read anew for each call, and nothing stays open between calls."""
 
-    def __init__(self, path: File = ".", *, reporter: Reporter | None = None) -> None:
-        self.folder = Path(path).expanduser().resolve()
-        self._reporter = reporter or Reporter()
+    @classmethod
+    def init(
+        cls,
+        path: File = ".",
+        layer: Layers = None,
+        seed: str | Sequence[str] = (),
+        *,
+        from_spiderexpress: File | None = None,
+        reporter: Reporter | None = None,
+    ) -> Self:
+        """Start a project with a commented config, or with one converted from spiderexpress."""
+        from layercrawl.config.spiderexpress import convert_project
+        from layercrawl.config.template import create_project
+
+        project, folder = cls(path, reporter=reporter), Path(path).expanduser()
+        if from_spiderexpress and (layer or seed):
+            raise ConfigError("--from-spiderexpress takes its layers and seeds from that file.")
+        if from_spiderexpress:
+            convert_project(Path(from_spiderexpress).expanduser(), folder, project._reporter.note)
+        else:
+            create_project(folder, listed(layer) or ["telegram"], listed(seed))
+        return project
+
+    @classmethod
+    def demo(
+        cls, path: File = "layercrawl-demo", *, reporter: Reporter | None = None, on_hop: OnHop | None = None
+    ) -> Self:
+        """Create a fictional Telegram and YouTube project, and crawl three hops of it, or what is left of them."""
+        from layercrawl.demo.project import HOPS, create_demo
+
+        create_demo(Path(path).expanduser())
+        project = cls(path, reporter=reporter)
+        status = project.status()
+        for _ in range(HOPS - status["hops"] + bool(status["open_hop"])):
+            project.hop(on_hop=on_hop)
+        return project
+
+    @staticmethod
+    def schema() -> dict[str, Any]:
+        """The JSON Schema of `layercrawl.yaml`, with the connectors and samplers that are installed."""
+        from layercrawl.config.schema import config_schema
+
+        return config_schema()
 
     def check(self) -> dict[str, int]:
         """Raise ConfigError for all that can be found wrong without a request. Returns each layer's number of seeds."""
@@ -122,7 +147,7 @@ class Project:
                 rows = {name: candidates(name, each.accounts, space) for name, each in upcoming.items()}
                 for name in layers if profiles else ():
                     add_profiles(space, name, rows[name])
-                coding.hand_out(file, [row for listed in rows.values() for row in listed])
+                coding.hand_out(file, [row for each in rows.values() for row in each])
             return upcoming
 
     def run(self, *, wait: bool = False, on_hop: OnHop | None = None) -> RunReport:
@@ -161,76 +186,23 @@ class Project:
                 space.upkeep.bring_up_to_date(to_crawl=True)
             return space.database.rows("read/totals")[0]
 
-    def status(self) -> dict[str, Any]:
-        with self._open() as space:
-            edge_filtered = [name for name, rules in space.blueprint.filters.items() if rules.edges]
-            counts = reports.status(
-                space.graph_to_read(), Ledger(space.journal), list(space.config.layers), edge_filtered
-            )
-            return {"name": space.config.name or self.folder.name} | counts
-
-    def table(self, cypher: str, parameters: dict[str, Any] | None = None, *, write: bool = False) -> Table:
-        """Run a query. It may only read, unless `write` is set."""
-        with self._open() as space:
-            return run_query(space.graph_to_read(), cypher, parameters or {}, write=write)
-
-    def export(self, path: File, layer: Layers = None, *, rejected: bool = False) -> Exported:
-        """Write the network of these layers, or of all, as GraphML. `rejected` keeps what filters reject."""
-        file = Path(path).expanduser()
-        if file.suffix.lower() != ".graphml":
-            raise ConfigError(f"{file}: the format goes by the extension, and .graphml is the one available.")
-        if not file.parent.is_dir():
-            raise ConfigError(f"{file}: there is no folder {file.parent}. Create it first.")
-        with self._open() as space, space.graph_held_still():
-            database = space.graph_to_read()
-            stored = [row["layer"] for row in database.rows("read/layers")] if layer else []
-            layers = _chosen(layer, [*space.config.layers, *stored])
-            for name, number in Ledger(space.journal).pending().items():
-                self._reporter.note(f"The crawl is unfinished: {name} has {counted(number, 'account')} pending.")
-            for name in space.config.layers:
-                if (not layers or name in layers) and (
-                    untraced := database.rows("read/untraced", layer=name)[0]["keys"]
-                ):
-                    self._reporter.note(
-                        f"{name}: ties are missing for {counted(len(untraced), 'linked message')} of unknown author."
-                    )
-            with self._reporter.progress("Exporting", 2 * database.rows("read/totals")[0]["accounts"]) as advance:
-                return write_graphml(AccountNetwork(database, layers or None, with_rejected=rejected), file, advance)
-
-    def browser(self) -> BrowserLogin:
-        """Where Neo4j Browser shows this project."""
-        with self._open() as space:
-            uri, settings = space.graph_to_read().uri, space.config.neo4j
-            parts = urlsplit(uri)
-            login = {"dbms": f"{parts.scheme}://{settings.user}@{parts.netloc}"} | (
-                {"db": settings.database} if settings.database else {}
-            )
-            query = urlencode(login | {"cmd": "edit", "arg": FIRST_QUERY}).replace("+", "%20")
-            if space.server and (state := space.server.running()):
-                return BrowserLogin(
-                    f"http://127.0.0.1:{state.http_port}/browser/?{query}", "neo4j", space.server.password
-                )
-            origin = f"https://{parts.hostname}:7473" if "+s" in parts.scheme else f"http://{parts.hostname}:7474"
-            return BrowserLogin(f"{origin}/browser/?{query}", settings.user, None)
-
     def db_start(self) -> ServerState | None:
+        """Start the project's Neo4j now, and bring its graph up to date."""
         with self._open() as space:
             server = _local(space)
             space.graph_to_read()
             return server.running()
 
     def db_status(self) -> ServerState | None:
+        """Where the project's Neo4j runs, if it does."""
         with self._open() as space:
             return _local(space).running()
 
     def db_stop(self) -> bool:
-        """Whether it was running."""
+        """Stop the project's Neo4j. Returns whether it was running."""
         with self._open() as space:
             space.take_for_crawling()
             return _local(space).stop()
-
-    def _open(self) -> Workspace:
-        return Workspace(self.folder, self._reporter)
 
     def _selector(
         self, space: Workspace, layers: list[str], coding: Coding, include: File | None
@@ -274,7 +246,7 @@ class Project:
 
 def _chosen(layer: Layers, known: list[str]) -> list[str]:
     """In the config's order, so that the order of the arguments changes no sample."""
-    names = [layer] if isinstance(layer, str) else list(layer or [])
+    names = listed(layer)
     for name in names:
         if name not in known:
             raise ConfigError(f'Unknown layer "{name}". {suggestion(name, set(known))}')

@@ -16,6 +16,7 @@ from layercrawl.errors import ConfigError
 
 DELIMITERS = ("\t", ",", ";", "|")
 SEPARATORS = (*DELIMITERS, " ")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 HEAD_LINES = 200
 MOST_TITLE_ROWS = 3  # of several cells; more are data, and then one that happens to read like a header
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?:#(.+))?", re.IGNORECASE)
@@ -118,7 +119,7 @@ def whole_id(text: str, path: Path, line: int) -> str:
 
 def inert(value: Any) -> Any:
     """A spreadsheet would run some texts as formulas."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
 
 
 def _is_comment(line: str, layout: Layout) -> bool:

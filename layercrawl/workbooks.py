@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from datetime import date, datetime, time
 from functools import lru_cache
@@ -64,17 +64,19 @@ def _text(value: Any, shown_as: str | None) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
-def write_workbook(file: BinaryIO, rows: Iterable[Sequence[Any]]) -> None:
+def write_workbook(file: BinaryIO, sheets: Mapping[str, Iterable[Sequence[Any]]]) -> None:
     book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-
-    def cell(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value))
-        text.data_type = "s"  # never a formula
-        return text
-
-    for row in rows:
-        sheet.append([cell(value) for value in row])
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        for row in rows:
+            sheet.append([_cell(sheet, value) for value in row])
     book.save(file)
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    if not (isinstance(value, str) or (type(value) is int and abs(value) >= EXACT_BELOW)):
+        return value
+    text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", str(value)))
+    text.data_type = "s"  # never a formula
+    return text

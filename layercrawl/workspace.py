@@ -9,13 +9,15 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from layercrawl.archive.journal import Journal
 from layercrawl.archive.store import Store
+from layercrawl.config.annotations import FILES
 from layercrawl.config.loader import load_config
 from layercrawl.config.seeds import Seed
 from layercrawl.crawl.blueprint import Blueprint
 from layercrawl.crawl.sources import Sources, open_sources
 from layercrawl.crawl.upkeep import Upkeep
-from layercrawl.errors import LayercrawlError
+from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.database import Database, connect_to_local, connect_to_own
+from layercrawl.graph.lookup import Lookup
 from layercrawl.graph.marker import Marker
 from layercrawl.parsing.rules import Rules
 from layercrawl.reporting import Reporter
@@ -31,6 +33,10 @@ class Workspace(ExitStack):
         self.folder = folder
         self.reporter = reporter
         self.config, self.source = load_config(folder)
+
+    @property
+    def name(self) -> str:
+        return self.config.name or self.folder.name
 
     @cached_property
     def scratch(self) -> Path:
@@ -70,6 +76,10 @@ class Workspace(ExitStack):
         return Upkeep(self.journal, self.blueprint, self.source, self.database, self.marker, self.reporter)
 
     @cached_property
+    def lookup(self) -> Lookup:
+        return Lookup(self.graph_to_read(), self.config, self.blueprint.naming)
+
+    @cached_property
     def _writing(self) -> BaseFileLock:
         # Held for each write to the graph. Shared by this command's threads, so that one can hold it for another.
         return FileLock(self.scratch / "graph.lock", thread_local=False, poll_interval=0.01)
@@ -92,6 +102,13 @@ class Workspace(ExitStack):
         return {
             name: open_sources(name, self.config, self.source, naming, self.scratch, self.reporter) for name in layers
         }
+
+    def check_output(self, file: Path) -> None:
+        if not file.parent.is_dir():
+            raise ConfigError(f"{file}: there is no folder {file.parent}. Create it first.")
+        named = (text.replace("\\", "/").partition("#")[0] for text in self.source.texts if file.name in text)
+        if any((self.folder / Path(name).expanduser()).resolve() == file.resolve() for name in (*named, *FILES)):
+            raise ConfigError(f"{file}: the project reads this file. Choose another name.")
 
     def take_for_crawling(self) -> None:
         """One command at a time adds to the archive."""

@@ -1,10 +1,13 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
+import known_world
 import pytest
 from fake_telegram import FakeTelegram
 from fake_youtube import FakeYouTube
 from loopback import Loopback
+from programs import needs
 from studies import Study
 
 from layercrawl.graph.database import connect_to_local
@@ -45,19 +48,53 @@ def neo4j(tmp_path_factory):
     server.stop()
 
 
+def empty(neo4j):
+    with neo4j.session() as session:
+        session.run("MATCH ()-[edge]->() CALL (edge) { DELETE edge } IN TRANSACTIONS OF 50000 ROWS").consume()
+        session.run("MATCH (node) DELETE node").consume()
+
+
 @pytest.fixture
 def study(neo4j, tmp_path):
     """Makes a project on the shared server. Each call empties the database."""
     made = []
 
     def make(config, files=None):
-        with neo4j.session() as session:
-            session.run("MATCH ()-[edge]->() CALL (edge) { DELETE edge } IN TRANSACTIONS OF 50000 ROWS").consume()
-            session.run("MATCH (node) DELETE node").consume()
+        empty(neo4j)
         made.append(Study(tmp_path / f"Studie ä {len(made)}", config, files, shared=True))
         return made[-1]
 
     return make
+
+
+@pytest.fixture(scope="session")
+def known_crawl(neo4j, tmp_path_factory):
+    empty(neo4j)
+    with FakeTelegram() as telegram, FakeYouTube() as youtube:
+        config = known_world.set_up(telegram, youtube)
+        project = Study(tmp_path_factory.mktemp("known") / "crawl", config, known_world.FILES, shared=True)
+        project.run()
+    return config, known_world.FILES | {"archive.sqlite": (project.folder / "archive.sqlite").read_bytes()}
+
+
+@pytest.fixture
+def known(study, known_crawl):
+    """A project that has crawled the world of known_world.py."""
+    return study(*known_crawl)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = needs("chromium")
+
+    @contextmanager
+    def new_page():
+        with sync_playwright() as playwright:
+            yield playwright.chromium.launch(executable_path=program).new_page(viewport={"width": 1300, "height": 900})
+
+    return new_page
 
 
 @pytest.fixture

@@ -63,7 +63,7 @@ class Study(Project):
         """Handles, and the hop in which each was fetched."""
         return dict(self.rows("MATCH (a:Account {state: 'fetched'}) RETURN a.handle, a.hop"))
 
-    def edges(self):
+    def stored_edges(self):
         rows = self.rows("MATCH (a)-[e:RECEPTION|CURATION]->(b) RETURN a.key, e.kind, b.key")
         assert len(rows) == len(set(map(tuple, rows)))
         return set(map(tuple, rows))

@@ -148,7 +148,7 @@ def test_topological_rules_agree_with_networkx_and_ignore_their_own_rejections(s
     project = study(config, edges_csv(edges))
     project.run()
     unfiltered = project.everything()
-    graph = nx.Graph((source[2:], target[2:]) for source, _, target in project.edges() if source != target)
+    graph = nx.Graph((source[2:], target[2:]) for source, _, target in project.stored_edges() if source != target)
     graph.remove_node("2")
     project.configure(edge_list(["0"], stop={"hops": 6}, filter=rules | {"deny": ["2"]}))
     assert set(rejected(project)) == {"2"} | {node for node in graph if node != "0" and not passes(graph, node)}

@@ -1,10 +1,22 @@
 import csv
 import io
 import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
 
+import click
 import networkx as nx
+import pytest
+from click.testing import CliRunner
 from fake_telegram import post
+from programs import needs, output
 from studies import edge_list, edges_csv
+
+from layercrawl import Project
+from layercrawl.cli.main import cli
 
 HOSTILE = "=1+1 `x` '; \"<b>&amp;]]> [red]\x1b[2J\x01 😀\nline"
 
@@ -35,7 +47,7 @@ def test_from_init_to_gephi(study, telegram):
     (project.folder / "sub").mkdir()
     assert "3 accounts (2 of them not fetched) and 1 tie" in project.cli("export", "sub/n.graphml").stdout
     assert nx.read_graphml(project.folder / "sub/n.graphml").nodes["telegram:harbour"]["followers"] == 100
-    assert ".graphml" in project.cli("export", "n.xlsx", status=2).stderr
+    assert "--table accounts" in project.cli("export", "n.xlsx", status=2).stderr
     assert "No layercrawl.yaml" in project.cli("-C", "sub", "status", status=2).stderr
 
 
@@ -91,3 +103,55 @@ def test_odd_ids_survive_the_export(study):
     assert set(project.fetched()) == {"hub", *ids}
     assert len(project.network()) == len(ids) + 1
     assert {f"g:{each}" for each in ids[3:]} < set(project.network())
+
+
+def commands(group=cli, path=()):
+    yield path, group
+    for name, command in getattr(group, "commands", {}).items():
+        yield from commands(command, (*path, name))
+
+
+def test_every_help_has_examples_that_parse():
+    for path, command in commands():
+        shown = CliRunner().invoke(cli, [*path, "--help"], obj={}).output.partition("\nExamples:\n")[2].splitlines()
+        assert shown, path
+        for example in shown:
+            arguments, parsed = shlex.split(example.partition(" >")[0])[1:], cli
+            while isinstance(parsed, click.Group):
+                arguments = parsed.make_parser(click.Context(parsed)).parse_args(arguments)[1]
+                parsed = parsed.commands[arguments.pop(0)]
+            parsed.make_context("example", arguments, obj={})
+            assert parsed is command or isinstance(command, click.Group)
+
+
+def test_every_command_has_a_documented_method():
+    names = {"_".join(path) for path, command in commands() if not isinstance(command, click.Group)}
+    assert all(hasattr(Project, name) for name in names - {"completion", "try"} | {"try_account"})
+    assert [name for name in dir(Project) if name[0] != "_" and not getattr(Project, name).__doc__] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("exp", ["export"]),
+        ("hop --layer ''", ["g"]),
+        ("export x --level m", ["messages"]),
+        ("query --saved top", ["top_amplifiers"]),
+        ("-C nowhere hop --layer ''", []),
+    ],
+)
+def test_bash_completes(local_study, typed, offered):
+    script = f"""eval "$(layercrawl completion bash)"; COMP_WORDS=(layercrawl {typed})
+        COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _layercrawl_completion layercrawl; echo "${{COMPREPLY[@]}}" """
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    assert (
+        output(needs("bash"), "-c", script, cwd=local_study(edge_list(["a"])).folder, env=environment).split()
+        == offered
+    )
+
+
+def test_a_command_does_not_load_pandas(study):
+    project = study(edge_list(["a"]), edges_csv(["ab"]))
+    command = [sys.executable, "-X", "importtime", "-m", "layercrawl", "export", "n.graphml"]
+    imported = subprocess.run(command, cwd=project.folder, capture_output=True, text=True, check=True).stderr
+    assert "neo4j._sync" in imported and "pandas.core" not in imported

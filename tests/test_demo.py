@@ -3,27 +3,17 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import networkx as nx
 import pytest
+from programs import needs, output
 
 from layercrawl import Project
 
 ROOT = Path(__file__).parent.parent
-
-
-def needs(program):
-    return shutil.which(program) or pytest.skip(f"{program} is not installed")
-
-
-def output(*command, **options):
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -78,51 +68,61 @@ def test_uv_run_works_from_a_clone_with_an_umlaut_in_any_locale(tmp_path):
     assert "Snowball" in output(python, "-c", script, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"})
 
 
-def test_gephi_reads_every_edge_and_kind(demo, tmp_path):
-    maven, gephi = needs("mvn"), ROOT / "tests" / "gephi"
-    java = Path(needs("javac")).with_name("java")
-    output(maven, "-q", "-B", "-f", shutil.copy(gephi / "pom.xml", tmp_path), "dependency:copy-dependencies")
-    file = demo.folder / "demo.graphml"
-    flags = [
-        "-Djava.awt.headless=true",
-        f"-Djava.util.prefs.userRoot={tmp_path}",
-        "-cp",
-        tmp_path / "target/dependency/*",
-    ]
-    with file.open("rb") as stream:
-        lines = [line.split("\t") for line in output(java, *flags, gephi / "ReadGraph.java", stdin=stream).splitlines()]
-    network = nx.read_graphml(file)
-    assert network.is_multigraph()
-    assert [line for line in lines if line[0] == "issue" and line[1] != "INFO"] == []
-    assert sorted(line[1:] for line in lines if line[0] == "edge") == sorted(
-        [source, data["kind"], target, str(data["weight"])] for source, target, data in network.edges(data=True)
-    )
-    assert sorted(line[1:] for line in lines if line[0] == "node") == sorted(
-        [key, data["label"], str(data.get("followers", "null"))] for key, data in network.nodes(data=True)
-    )
+def test_the_wheel_makes_a_report_and_runs_a_saved_query(installed, demo):
+    output(installed, "report", cwd=demo.folder)
+    assert "Arnvik Harbour News" in (demo.folder / "report.html").read_text(encoding="utf-8")
+    assert "passed_on" in output(installed, "query", "--saved", "top_amplifiers", cwd=demo.folder)
 
 
-def test_browser_logs_in_and_draws_with_no_outside_request(installed, demo, tmp_path):
-    from playwright.sync_api import sync_playwright
+def test_the_example_notebook_runs(demo):
+    import nbformat
+    from nbclient import NotebookClient
 
-    chromium = needs("chromium")
-    said = dict(line.split(": ", 1) for line in output(installed, "browser", cwd=demo.folder).splitlines())
+    notebook, hops = nbformat.read(ROOT / "examples/demo.ipynb", as_version=4), demo.status()["hops"]
+    notebook.cells.append(nbformat.v4.new_code_cell("import asyncio; assert asyncio.get_running_loop()"))
+    NotebookClient(notebook, timeout=180, resources={"metadata": {"path": demo.folder.parent}}).execute()
+    assert demo.status()["hops"] == hops + 1
+    assert nx.read_gexf(demo.folder / "forwards.gexf").size() > 100
+
+
+def test_browser_opens_logged_in_with_the_saved_queries_and_keeps_the_server_up(installed, demo, chromium, tmp_path):
+    demo.db_stop()
+    with (demo.folder / "layercrawl.yaml").open("a", encoding="utf-8") as config:
+        config.write("\nneo4j: {idle_timeout: 8s}\n")
     hosts = set()
 
     def keep_at_home(route):
         hosts.add(host := urlsplit(route.request.url).hostname)
-        return route.continue_() if host == "127.0.0.1" else route.abort()
+        return route.continue_() if host in ("127.0.0.1", None) else route.abort()
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 1300, "height": 900})
+    with chromium() as page:
         page.context.route("**/*", keep_at_home)
         page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).hostname))
-        page.goto(said["Neo4j Browser"])
-        page.get_by_test_id("password").fill(said["Password"])
-        page.get_by_test_id("connect").click()
-        page.get_by_text("You are connected").wait_for()
+        said = dict(line.split(": ", 1) for line in output(installed, "browser", cwd=demo.folder).splitlines())
+        shortcut = demo.folder / ".layercrawl/neo4j/open.html"
+        assert os.name == "nt" or shortcut.stat().st_mode & 0o077 == 0
+        page.goto(shortcut.as_uri())
+        page.get_by_text("for usage of the").first.wait_for()
+        assert said["Password"] not in page.url
         page.get_by_test_id("editor-Run").click()
         page.locator("svg g.node").nth(10).wait_for()
         assert page.locator("svg g.relationship").count() > 10
         page.screenshot(path=tmp_path / "browser.png")
-    assert hosts == {"127.0.0.1"}
+
+        page.wait_for_timeout(11_000)
+        assert demo.db_status(), "an open tab is use"
+        page.get_by_test_id("navigationFavorites").click()
+        page.get_by_text("layercrawl", exact=True).click()
+        page.get_by_text("Who passes on the most").click()
+        page.get_by_test_id("editor-Run").click()
+        top = demo.table(saved="top_amplifiers").rows[0][0]
+        page.get_by_role("cell", name=top).wait_for()
+
+        # The printed address, in a browser that has not been here, needs only the password.
+        other = page.context.browser.new_page()
+        other.context.route("**/*", keep_at_home)
+        other.goto(said["Neo4j Browser"])
+        other.get_by_test_id("password").fill(said["Password"])
+        other.get_by_test_id("connect").click()
+        other.get_by_text("You are connected").wait_for()
+    assert hosts - {None} == {"127.0.0.1"}

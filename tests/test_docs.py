@@ -13,6 +13,7 @@ from layercrawl.connectors.tables.auth import Auth
 from layercrawl.connectors.tables.paging import Paging
 from layercrawl.connectors.tables.request_settings import Sign
 from layercrawl.parsing import rules
+from layercrawl.saved import saved_queries
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -41,6 +42,12 @@ def test_every_setting_is_documented():
     assert [name for name in settings if not re.search(rf"`{name}`|  {name}:", MANUAL)] == []
 
 
+def test_every_saved_query_is_documented_with_its_parameters():
+    for name, query in saved_queries().items():
+        row = re.search(rf"^\| `{name}` (.*)", PAGES[ROOT / "docs/exploring.md"], re.M)[1]
+        assert re.findall(r"`(\w+)`", row) == query.parameters
+
+
 def test_links_lead_somewhere():
     links = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\((?!http)([^)#]+)", text)]
     assert links and [link for link in links if not link.exists()] == []
@@ -54,9 +61,11 @@ def test_example_configs_load(local_study, example):
 
 
 def test_the_python_and_cypher_examples_run(study, telegram, monkeypatch):
-    telegram.channel("harbour", post(1, links=["ferry"]))
+    telegram.channel("harbour", post(1, links=["ferry"]), post(2, forward="ferry/1"))
     project = study(telegram.config(["harbour"]))
     monkeypatch.chdir(project.folder)
     exec(next(text for text in examples("python") if "Project(" in text).replace('"news"', '"."'))
     assert (project.folder / "news.graphml").exists()
-    assert project.rows(examples("cypher")[0]) == [["telegram:harbour", "mention", "telegram:ferry", 1]]
+    assert sorted(project.rows(examples("cypher")[0])) == [
+        ["telegram:harbour", kind, "telegram:ferry", 1] for kind in ("forward", "mention")
+    ]

@@ -54,7 +54,7 @@ def test_a_renamed_channel_takes_its_messages_and_ties_along(study, telegram):
     project.hop()
     assert project.fetched() == {"port": 1, "ferry": 1}
     assert set(project.nodes("Message")) == {"telegram:port/1", "telegram:port/3", "telegram:ferry/1"}
-    assert ("telegram:ferry/1", "link", "telegram:port/1") in project.edges()
+    assert ("telegram:ferry/1", "link", "telegram:port/1") in project.stored_edges()
     assert set(project.ties()) == {
         ("telegram:ferry", "link", "telegram:port"),
         ("telegram:port", "mention", "telegram:port"),
@@ -67,7 +67,7 @@ def test_links_to_an_albums_members_lead_to_the_album(study, telegram):
     telegram.channel("after", post(1, forward="album/7"))
     project = study(telegram.config(["before"], stop={"hops": 3}))
     project.run()
-    assert {target for _, _, target in project.edges()} == {"telegram:album/5", "telegram:after"}
+    assert {target for _, _, target in project.stored_edges()} == {"telegram:album/5", "telegram:after"}
     assert len(project.nodes("Message")) == 3
 
 
@@ -76,7 +76,7 @@ def test_an_albums_member_linked_under_a_second_name(study, telegram):
     telegram.channel("ferry", post(1, album=[1, 2]), also=["boats"])
     project = study(telegram.config(["harbour"], stop={"hops": 2}))
     project.run()
-    assert project.edges() == {("telegram:harbour/1", "link", "telegram:ferry/1")}
+    assert project.stored_edges() == {("telegram:harbour/1", "link", "telegram:ferry/1")}
 
 
 def ties_from_edges(project):

@@ -103,5 +103,5 @@ def test_a_tables_own_ids_make_one_node_of_several_names(study):
     parser = {"identity": {"id": "id", "aliases": "now"}, "edges": {"target": "friend", "type": "follow"}}
     project = study(one_layer({"type": "file", "path": "f.csv", "key": "user"}, parser, ["a"], hops=5), {"f.csv": rows})
     project.run()
-    assert project.edges() == {("g:7", "follow", "g:8"), ("g:8", "follow", "g:7")}
+    assert project.stored_edges() == {("g:7", "follow", "g:8"), ("g:8", "follow", "g:7")}
     assert project.nodes()["g:7"]["aliases"] == ["g:a", "g:a2"]

@@ -96,7 +96,10 @@ def test_the_form_of_its_first_version(study):
     config += "strategy: snowball\nseed_file: data/seeds.txt\nbatch_size: 150\nnode_table: {name: n, columns: {}}\n"
     project, said = converted(study, config, FILES | {"seeds.txt": "13\r\n\r\n"})
     project.run()
-    assert (said, project.edges()) == ("", {("network:13", "link", "network:4"), ("network:4", "link", "network:5")})
+    assert (said, project.stored_edges()) == (
+        "",
+        {("network:13", "link", "network:4"), ("network:4", "link", "network:5")},
+    )
 
 
 @pytest.mark.parametrize(

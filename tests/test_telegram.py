@@ -27,7 +27,7 @@ def test_forwards_replies_mentions_and_links_become_edges(study, telegram):
     )
     project = study(telegram.config(["harbour"]))
     project.hop("telegram")
-    assert short(project.edges()) == {
+    assert short(project.stored_edges()) == {
         ("harbour/1", "mention", "ferry"),
         ("harbour/1", "link", "market/4"),
         ("harbour/1", "link", "youtube:abcdefghijk"),

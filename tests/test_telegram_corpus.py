@@ -37,7 +37,7 @@ def crawl(study, telegram, name, body):
 def assert_messages(project, body, expected):
     stored = {key: node for key, node in project.nodes("Message").items() if "fetched_at" in node}
     assert sorted(int(key.rpartition("/")[2]) for key in stored) == expected["ids"]
-    edges, parsed = project.edges(), {message["id"]: message for message in read_page(body).messages}
+    edges, parsed = project.stored_edges(), {message["id"]: message for message in read_page(body).messages}
     for message in expected["messages"]:
         key = f"telegram:{message['channel'].lower()}/{message['id']}"
         node, forward = stored[key], message["forwarded_from"] or {}

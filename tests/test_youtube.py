@@ -73,7 +73,7 @@ def test_featured_channels_and_public_subscriptions(study, youtube):
     project = study(youtube.config([channel_id("gull"), channel_id("tern"), channel_id("gone"), "nobody"]))
     project.hop()
     assert youtube.resources().count("channels") == 2
-    assert project.edges() == {(key_of("gull"), "feature", key_of("tern"))} | {
+    assert project.stored_edges() == {(key_of("gull"), "feature", key_of("tern"))} | {
         (key_of("gull"), "follow", key_of(name)) for name in many
     }
     nodes = project.nodes()
@@ -242,7 +242,7 @@ def test_a_part_that_fails_or_loops_is_recorded_and_the_rest_is_kept(study, yout
         True,
         "uploads: HTTP 500 backendError; subscriptions: the pages repeat",
     )
-    assert len(project.edges()) == 1
+    assert len(project.stored_edges()) == 1
 
 
 def test_without_a_key_feeds_and_oembed_still_give_one_node(study, telegram, youtube):
@@ -305,7 +305,7 @@ def test_real_replies_of_the_api(study, youtube, corpus):
     channel = nodes["youtube:UC_x5XG1OV2P6uZZ5FSM9Ttw"]
     assert (channel["name"], channel["followers"], channel["country"]) == ("Google for Developers", 2_300_000, "US")
     assert nodes["youtube:user:nobody"]["state"] == "missing"
-    assert sum(kind == "follow" for _, kind, _ in project.edges()) == 33
+    assert sum(kind == "follow" for _, kind, _ in project.stored_edges()) == 33
     entries = [item for name in ("page1", "page2_last") for item in json.loads(real(f"playlistItems_{name}"))["items"]]
     public = {
         f"youtube:{item['contentDetails']['videoId']}" for item in entries if "videoOwnerChannelId" in item["snippet"]
@@ -335,7 +335,7 @@ def test_real_feeds(study, youtube, corpus):
     assert project.nodes()["youtube:UCK8sQmJBp8GCxrOtXWBpyEA"]["aliases"] == ["youtube:user:google"]
     assert project.nodes("Message")["youtube:5shykyfmb28"]["views"] == 251_497
     assert sum("fetched_at" in video and "views" in video for video in project.nodes("Message").values()) == 30
-    assert {target.partition(":")[0] for _, _, target in project.edges()} >= {
+    assert {target.partition(":")[0] for _, _, target in project.stored_edges()} >= {
         "telegram",
         "instagram",
         "facebook",

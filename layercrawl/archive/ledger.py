@@ -1,7 +1,7 @@
 """What the journal adds up to: progress, spending and outcomes."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, NamedTuple
 
 from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
@@ -36,6 +36,11 @@ class Ledger:
     def last_fetch(self) -> datetime | None:
         query = "SELECT max(fetched_at) FROM (SELECT fetched_at FROM pages ORDER BY position DESC LIMIT 100)"
         return datetime.fromisoformat(at) if (at := self._rows(query)[0][0]) else None
+
+    def span(self) -> tuple[date, date] | None:
+        """The first and the last day of crawling, in UTC."""
+        first, last = self._rows("SELECT min(at), max(at) FROM entries WHERE type IN ('hop', 'round_end')")[0]
+        return first and (datetime.fromisoformat(first).date(), datetime.fromisoformat(last).date())
 
     def open_hop(self) -> int | None:
         entry = self._journal.last()

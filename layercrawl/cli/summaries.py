@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from layercrawl.crawl.reports import STATES, HopReport, NextHop, RunReport
-from layercrawl.export.graphml import Exported
+from layercrawl.export.exporting import Exported
 from layercrawl.graph.queries import Table
 from layercrawl.reporting import counted
 
@@ -95,9 +95,15 @@ def _duration(seconds: float) -> str:
     return counted(max(1, round(seconds)), "second")
 
 
-def export_line(exported: Exported) -> str:
-    accounts = f"{counted(exported.accounts, 'account')} ({exported.never_fetched:,} of them not fetched)"
-    return f"Wrote {exported.path}: {accounts} and {counted(exported.ties, 'tie')}."
+def export_lines(exported: Exported) -> Iterator[str]:
+    nodes = counted(exported.nodes, {"accounts": "account", "messages": "message"}.get(exported.holds, "node"))
+    noun = "edge" if "messages" in exported.holds else "tie"
+    edges = "" if exported.edges is None else f" and {counted(exported.edges, noun)}"
+    files = " and ".join(map(str, exported.files))
+    yield f"Wrote {files}: {nodes} ({exported.never_fetched:,} of them not fetched){edges}."
+    if exported.never_fetched:
+        yield "  What was not fetched has not been judged by filters, and its ties are only partly seen. See --fetched."
+    yield f"  Its options and counts are in {exported.record.name}."
 
 
 def status_table(layer: dict[str, Any]) -> Table:

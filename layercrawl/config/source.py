@@ -22,6 +22,7 @@ class Source:
         self.variables: dict[str, str] = {}  # what each ${NAME} in a connector stood for
         self._lines: dict[Place, int] = {}
         self._values = 0
+        self.texts: list[str] = []  # every key and value
         with open_text(path) as file:
             text = file.read()
         try:
@@ -85,9 +86,10 @@ class Source:
 
     def _text(self, node: yaml.Node, place: Place) -> str:
         try:  # JSON writes an emoji as two escapes, which PyYAML leaves unjoined
-            return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+            self.texts.append(str(node.value).encode("utf-16", "surrogatepass").decode("utf-16"))
         except UnicodeDecodeError:
             raise self.error(place, "a \\u escape here is half a character.") from None
+        return self.texts[-1]
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> ConfigError:
         problem, line = str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from layercrawl.config import schema
 from layercrawl.config.loader import FILE_NAME, load_config
 from layercrawl.config.seeds import read_seeds
 from layercrawl.errors import ConfigError, closest
@@ -90,7 +91,8 @@ def fresh_random_seed() -> int:
 
 def write_checked_project(folder: Path, text: str) -> Path:
     with tempfile.TemporaryDirectory() as trial:  # wrong arguments leave no project behind
-        config, source = load_config(write_project(Path(trial), text).parent)
+        Path(trial, FILE_NAME).write_text(_with_schema(text), encoding="utf-8")
+        config, source = load_config(Path(trial))
         source.path = folder / FILE_NAME  # where seed files are looked for
         read_seeds(config, source, Naming(config.platforms()), lambda _: None)
     return write_project(folder, text)
@@ -100,11 +102,20 @@ def write_project(folder: Path, config: str) -> Path:
     if (folder / FILE_NAME).exists():
         raise ConfigError(f"{folder / FILE_NAME} exists already. Edit it, or choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    for name, text in ((FILE_NAME, config), (".gitignore", _IGNORED)):
+    files = {
+        schema.FILE_NAME: json.dumps(schema.config_schema(), indent=1),
+        FILE_NAME: _with_schema(config),
+        ".gitignore": _IGNORED,
+    }
+    for name, text in files.items():
         if not (folder / name).exists():
             with replacing(folder / name) as file:
                 file.write(text)
     return folder / FILE_NAME
+
+
+def _with_schema(config: str) -> str:
+    return f"# yaml-language-server: $schema={schema.FILE_NAME}\n{config}"
 
 
 def _key(layer: str) -> str:

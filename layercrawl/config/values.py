@@ -129,7 +129,7 @@ def _layer_name(value: Any) -> Any:
 _SECONDS = {"": 1.0, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _MEGABYTES = {"m": 1.0, "mb": 1, "g": 1024, "gb": 1024}
 
-Whole = Annotated[int, BeforeValidator(_whole_number)]
+Whole = Annotated[int, BeforeValidator(_whole_number, json_schema_input_type=int)]
 Count = Annotated[Whole, Field(ge=0, lt=2**62)]
 Size = Annotated[Whole, Field(ge=1, lt=2**62)]
 Since = Annotated[datetime, BeforeValidator(_moment(end_of_day=False))]

@@ -90,6 +90,11 @@ class Blueprint:
         lists = AccountLists(self._config, self._source, self.naming, self._warn)
         return gather(lists, seeds, self._journal.codings(), self.filters, taken)
 
+    @property
+    def edge_filtered(self) -> list[str]:
+        """The only layers on which an edge can be rejected."""
+        return [name for name, rules in self.filters.items() if rules.edges]
+
     def check_languages(self) -> None:
         """A code that is never given, such as "ua" for Ukrainian, would silently reject that language."""
         for name, rules in self.filters.items():

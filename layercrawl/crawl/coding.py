@@ -51,7 +51,7 @@ class Coding:
             from layercrawl.workbooks import write_workbook
 
             with replacing_bytes(path) as binary:
-                write_workbook(binary, lines)
+                write_workbook(binary, {"Candidates": lines})
         else:
             with replacing(path) as file:
                 file.write("\ufeff")  # without it, Excel garbles all but ASCII

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from html import escape
@@ -73,9 +74,8 @@ def _block(channel: Channel, post: Post) -> str:
         )
     if post.text or post.links:
         anchors = (f' <a href="{escape(link)}">{escape(link)}</a>' for link in post.links)
-        parts.append(
-            f'<div class="tgme_widget_message_text js-message_text">{escape(post.text or "")}{"".join(anchors)}</div>'
-        )
+        text = re.sub(r"(?<!\S)#(\w+)", r'<a href="?q=%23\1">#\1</a>', escape(post.text or ""))
+        parts.append(f'<div class="tgme_widget_message_text js-message_text">{text}{"".join(anchors)}</div>')
     view = base64.b64encode(json.dumps({"c": -channel.id, "p": post.id}).encode()).decode().rstrip("=")
     return (
         '<div class="tgme_widget_message_wrap">'

@@ -61,10 +61,9 @@ class Database:
     def rows(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         return self.read(lambda tx: tx.run(statement(name, Label="Account"), **parameters))
 
-    def stream(self, name: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
-        """For results too large to hold. Not retried, since its records may already be in a file."""
-        with self.session(default_access_mode=neo4j.READ_ACCESS) as session:
-            yield from session.run(DIALECT + statement(name, Everything="true"), parameters)
+    def record(self, text: str, /, **parameters: Any) -> dict[str, Any]:
+        """The one record that a reading statement returns."""
+        return self.read(lambda tx: tx.run(text, **parameters))[0]
 
     def explain(self, text: str, parameters: dict[str, Any]) -> neo4j.ResultSummary:
         with self.session(notifications_min_severity="WARNING") as session:

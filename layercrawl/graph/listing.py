@@ -24,6 +24,6 @@ def list_statements(layer: Layer, criteria: Criteria, rule_sets: Sequence[Rules]
     subjects: tuple[Subject, ...] = ("accounts", "topology", "messages", "edges")
     for subject in filter(criteria.has, subjects):
         yield f"filter on {subject}", criteria.statement(subject, "Message" if "Message" in labels else "Account")[0]
-    yield "ties", statement("write/ties", Everything="false")
+    yield "ties", statement("write/ties", Everything="false", Dated="false")
     if (FOLDER / "samplers" / f"{layer.sampler.type}.cypher").is_file():
         yield "sampler", statement(f"samplers/{layer.sampler.type}")

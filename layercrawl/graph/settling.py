@@ -34,4 +34,4 @@ def settle(tx: Transaction, touched: Touched, filters: Mapping[str, Criteria], *
     judge(tx, filters, "edges", "Message", touched.messages, even_without_rules=afresh)
     authors = tx.value(statement("write/authors"), keys=list(touched.messages)) if touched.messages else []
     if sources := touched.tie_sources.union(authors):
-        tx.run(statement("write/ties", Everything="false"), keys=sorted(sources))
+        tx.run(statement("write/ties", Everything="false", Dated="false"), keys=sorted(sources))

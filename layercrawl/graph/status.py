@@ -1,7 +1,9 @@
 """Counts what the graph holds, by layer and hop."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
+from layercrawl.graph.cut import Cut
 from layercrawl.graph.database import Database
 from layercrawl.graph.statements import statement
 
@@ -24,3 +26,19 @@ def count_by_hop(database: Database, edge_filtered: list[str]) -> defaultdict[tu
                 }
             )
     return counts
+
+
+def count_messages(database: Database, cut: Cut) -> int:
+    text = statement("report/messages", Kept=cut.keeps_dated_message("node"))
+    return int(database.record(text, **cut.parameters)["number"])
+
+
+def count_rejections(database: Database, edge_filtered: list[str]) -> list[dict[str, Any]]:
+    """By layer and rule."""
+    texts = {f"{label.lower()}s": statement("report/rejected", Label=label) for label in ("Account", "Message")}
+    texts |= {"edges": statement("report/rejected_edges")} if edge_filtered else {}
+    return database.read(
+        lambda tx: [
+            row | {"subject": subject} for subject, text in texts.items() for row in tx.run(text, layers=edge_filtered)
+        ]
+    )

@@ -15,5 +15,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.netbeans.modules</groupId>
+      <artifactId>org-netbeans-modules-masterfs</artifactId>
+      <version>RELEASE160</version>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,11 @@
+// The stored edges that leave these nodes. An edge's time is its message's, unless it has one of its own.
+UNWIND $keys AS key
+MATCH (source:<Label> {key: key})-[edge:PRODUCTION|RECEPTION|CURATION]->(target)
+WHERE ($rejected OR edge.rejected IS NULL) AND ($kinds IS NULL OR edge.kind IN $kinds)
+  AND CASE WHEN target:Account THEN <Account> ELSE <Message> END
+WITH key, edge, target,
+     CASE WHEN edge:PRODUCTION THEN target.published_at WHEN source:Message THEN source.published_at
+          ELSE edge.published_at END AS at
+WITH key, edge, target, CASE WHEN at IS :: ZONED DATETIME THEN at END AS at
+WHERE at IS NULL OR edge:PRODUCTION OR coalesce($since, at) <= at <= coalesce($until, at)
+RETURN collect([key, target.key, edge.kind, toLower(type(edge)), target:Message, toString(at), edge {.*, page: null}]) AS rows

@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Message) } AS has_messages, EXISTS { (:Actor) } AS has_actors

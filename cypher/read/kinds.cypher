@@ -1,0 +1,1 @@
+MATCH ()-[edge:PRODUCTION|RECEPTION|CURATION]->() RETURN collect(DISTINCT edge.kind) AS kinds

@@ -1,0 +1,2 @@
+MATCH (node:Message) WHERE <Kept>
+RETURN count(*) AS number

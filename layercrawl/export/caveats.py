@@ -1,0 +1,21 @@
+"""What the crawl has left open, and whoever reads its results should know."""
+
+from collections.abc import Iterator
+
+from layercrawl.archive.ledger import Ledger
+from layercrawl.graph.cut import Cut
+from layercrawl.reporting import counted
+from layercrawl.workspace import Workspace
+
+
+def crawl_caveats(space: Workspace, cut: Cut) -> Iterator[str]:
+    for name, number in Ledger(space.journal).pending().items():
+        yield f"The crawl is unfinished: {name} has {counted(number, 'account')} pending."
+    for name, layer in space.config.layers.items():
+        if cut.layer and name not in cut.layer:
+            continue
+        if untraced := space.database.rows("read/untraced", layer=name)[0]["keys"]:
+            yield f"{name}: ties are missing for {counted(len(untraced), 'linked message')} of unknown author."
+        window = space.config.window_of(layer)
+        if not (window.admits(cut.since) and window.admits(cut.until)):
+            yield f"{name}: this time window reaches beyond the `window` that was collected."
