@@ -60,7 +60,6 @@ def time_features(channels: int, port: int, *, by_command: bool) -> dict[str, fl
             "hop": (["hop"], project.hop),
             "status": (["status"], project.status),
             "query": (["query", count], lambda: project.table(count)),
-            "export": (["export", "out.graphml"], lambda: project.export(folder / "out.graphml")),
             "rebuild, with its new server": (["rebuild"], project.rebuild),
         }
         seconds = {}

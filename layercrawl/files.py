@@ -1,5 +1,6 @@
 """Writing files so that none is ever left half done."""
 
+import glob
 import io
 import os
 import secrets
@@ -12,7 +13,8 @@ from typing import BinaryIO, Self, TextIO
 class Replacements:
     """Files that take their places together, once all of them are whole."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_sole_writer: bool = False) -> None:
+        self._is_sole_writer = is_sole_writer  # so any other partial file was left by a killed command
         self.partials: dict[Path, Path] = {}
 
     def __enter__(self) -> Self:
@@ -27,6 +29,10 @@ class Replacements:
                 partial.unlink(missing_ok=True)
 
     def binary(self, path: Path, *, private: bool = False) -> BinaryIO:
+        for left_over in (
+            path.parent.glob(f".{glob.escape(path.name)}.????????.partial") if self._is_sole_writer else ()
+        ):
+            left_over.unlink()
         self.partials[path] = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
         mode = 0o600 if private else 0o666
         return open(self.partials[path], "xb", opener=lambda at, how: os.open(at, how, mode))

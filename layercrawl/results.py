@@ -98,7 +98,9 @@ class Results:
     def to_networkx(self, layer: Layers = None, **options: Unpack[NetworkPart]) -> "nx.MultiGraph[str]":
         """The network that `export` would write: a MultiDiGraph, or with `shared` a MultiGraph."""
         with self._extract(Cut.of(layer=layer, **options)) as extract:
-            return frames.to_networkx(extract.network())
+            graph = frames.to_networkx(extract.network())
+        graph.graph["never_fetched"] = extract.never_fetched
+        return graph
 
     def to_py2neo(self, layer: Layers = None, **options: Unpack[NetworkPart]) -> "py2neo.Subgraph":
         """The network that `export` would write, bound to no database. A relationship's type is its kind."""
@@ -158,7 +160,7 @@ class Results:
     def _export(self, path: File, table: TableName | None, cut: Cut, *, per_layer: bool) -> list[Exported]:
         file, exported = Path(path).expanduser(), []
         check_request(file, cut, table)
-        with self._open() as space, space.graph_held_still(), Replacements() as files:
+        with self._open() as space, space.graph_held_still(), Replacements(is_sole_writer=True) as files:
             space.check_output(file)
             layers = (cut.layer or space.lookup.layers()) if per_layer else []
             parts = {beside(file, name): cut.model_copy(update={"layer": [name]}) for name in layers}

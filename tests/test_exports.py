@@ -59,7 +59,7 @@ def test_a_time_window_counts_ties_anew_and_says_what_it_cannot_know(known):
 
 def test_dated_edges_of_accounts_fall_into_windows(study):
     rules = {
-        "edges": {"each": "rows", "target": "to", "type": "like", "properties": {"published_at": "at", "note": "note"}}
+        "edges": {"each": "rows", "target": "to", "type": "like", "properties": {"published_at": "at", "label": "note"}}
     }
     rows = "who,to,at,note\na,b,2026-01-01,x\na,c,2026-02-01,y\n"
     project = study(one_layer({"rows": {"type": "file", "path": "r.csv", "key": "who"}}, rules, ["a"]), {"r.csv": rows})
@@ -69,7 +69,7 @@ def test_dated_edges_of_accounts_fall_into_windows(study):
         == ties(project, since="2026-01-15", level="messages")
         == {("g:a", "like", "g:c"): 1}
     )
-    assert list(project.edges(level="messages")["note"]) == ["x", "y"]
+    assert list(project.edges(level="messages")["stored_label"]) == ["x", "y"]
 
 
 def test_rejected_weights_in_a_window_and_between_actors(known, known_crawl):
@@ -264,4 +264,5 @@ def test_py2neo_and_networkx_hold_every_tie(known, tmp_path):
         (source, kind, target): weight for source, target, kind, weight in network.edges(keys=True, data="weight")
     } == TIES
     assert dict(network.nodes(data=True)) == dict(known.network().nodes(data=True))
+    assert network.graph == {"never_fetched": 2}
     nx.write_graphml(network, tmp_path / "again.graphml")

@@ -243,8 +243,10 @@ def test_a_failed_export_leaves_the_earlier_one_whole(known, monkeypatch, extens
     def fail(*_, **__):
         raise KeyboardInterrupt
 
+    (known.folder / f".n.{extension}.json.0123abcd.partial").touch()
     known.export(path := known.folder / f"n.{extension}", "youtube")
     before = files()
+    assert not any(name.endswith(".partial") for name in before)
     monkeypatch.setattr(Reader, "ties", fail)
     with pytest.raises(KeyboardInterrupt):
         known.export(path)

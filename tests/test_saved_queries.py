@@ -141,3 +141,9 @@ def test_queries_on_the_command_line(known):
     own = known.cli("query", "RETURN $n + 1 AS n, $id AS id", "-p", "n=1", "-p", "id=0123", "--format", "json")
     assert json.loads(own.stdout) == [{"n": 2, "id": "0123"}]
     assert "--saved" in known.cli("query", status=2).stderr
+
+
+def test_on_ones_own_server_browser_gets_the_address_and_no_password(known):
+    login = known.browser()
+    assert login.url.startswith("http://127.0.0.1:7474/browser/?dbms=neo4j%3A%2F%2Fneo4j%40127.0.0.1")
+    assert (login.password, login.shortcut) == (None, None)

@@ -1,4 +1,4 @@
-// The stored edges that leave these nodes. An edge's time is its message's, unless it has one of its own.
+// The stored edges that leave these nodes. An edge's time is its message's; only one from an account can have its own.
 UNWIND $keys AS key
 MATCH (source:<Label> {key: key})-[edge:PRODUCTION|RECEPTION|CURATION]->(target)
 WHERE ($rejected OR edge.rejected IS NULL) AND ($kinds IS NULL OR edge.kind IN $kinds)

@@ -1,2 +1,2 @@
-MATCH (node:Message) WHERE <Kept>
+MATCH (node:Message) WHERE node.fetched_at IS NOT NULL AND <Kept>
 RETURN count(*) AS number

@@ -96,7 +96,7 @@ def _duration(seconds: float) -> str:
 
 
 def export_lines(exported: Exported) -> Iterator[str]:
-    nodes = counted(exported.nodes, {"accounts": "account", "messages": "message"}.get(exported.holds, "node"))
+    nodes = counted(exported.nodes, exported.holds.removesuffix("s"))
     noun = "edge" if "messages" in exported.holds else "tie"
     edges = "" if exported.edges is None else f" and {counted(exported.edges, noun)}"
     files = " and ".join(map(str, exported.files))

@@ -28,13 +28,14 @@ TABLES: dict[str, Callable[[Sheet, Path, Replacements], None]] = {
     ".xlsx": spreadsheets.write_excel_table,
     ".parquet": parquet.write_parquet_table,
 }
+_NODES = {"accounts": "accounts", "messages": "accounts and messages", "actors": "actors and accounts"}
 
 
 @dataclass(frozen=True)
 class Exported:
     files: list[Path]
     record: Path  # the options and counts, as JSON
-    holds: str  # what the nodes or rows are: accounts, messages, actors, or accounts and messages
+    holds: str  # what the nodes or rows are, such as "accounts and messages"
     nodes: int
     never_fetched: int
     edges: int | None  # None for a flat table
@@ -78,7 +79,7 @@ def write_export(
     exported = Exported(
         files=list(files.partials)[earlier:],
         record=path.with_name(f"{path.name}.json"),
-        holds=table or ("accounts and messages" if cut.level == "messages" else cut.level),
+        holds=table or _NODES[cut.level],
         nodes=extract.nodes,
         never_fetched=extract.never_fetched,
         edges=None if table else extract.edges,

@@ -121,7 +121,7 @@ class Extract:
                         "source": _message_id(source, taken) if label == "Message" else source,
                         "target": _message_id(target, taken) if leads_to_message else target,
                     }
-                    row = with_own(ends | {"role": role}, props) | {"published_at": at}
+                    row = with_own(ends | {"role": role, "label": None, "days": None}, props) | {"published_at": at}
                     if piece and all(piece[-1][name] == row[name] for name in ("source", "target", "kind")):
                         other = piece.pop()  # one kind in two roles, which no format could keep apart
                         row |= {"role": f"{other['role']} | {role}", "weight": other["weight"] + row["weight"]}

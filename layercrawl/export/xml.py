@@ -56,15 +56,13 @@ def write_gexf(network: Network, path: Path, files: Replacements) -> None:
         file.write("<nodes>\n")
         for chunk in nodes.chunks:
             start = ('<node id="', _names(chunk["key"]), '" label="', _texts(chunk["label"], "string"), '"')
-            since = _since(chunk) if "node_type" in chunk and "author" in chunk else ""
-            file.write(_lines(*start, since, ">", *_attvalues(nodes, chunk, node_ids), "</node>\n"))
+            file.write(_lines(*start, _since(chunk), ">", *_attvalues(nodes, chunk, node_ids), "</node>\n"))
         file.write("</nodes>\n<edges>\n")
         for chunk, start_of_edge in _edge_starts(edges):
             weight = ('" kind="', _labels(chunk), '" weight="', as_texts(chunk["weight"], "double"), '"')
-            since = _since(chunk) if "published_at" in chunk else ""
             spells = list(map(_spells, chunk["days"])) if any(chunk.get("days", ())) else ""
             data = _attvalues(edges, chunk, edge_ids)
-            file.write(_lines(*start_of_edge, *weight, since, ">", *data, spells, "</edge>\n"))
+            file.write(_lines(*start_of_edge, *weight, _since(chunk), ">", *data, spells, "</edge>\n"))
         file.write("</edges>\n</graph>\n</gexf>\n")
 
 
@@ -92,7 +90,9 @@ def _labels(chunk: Chunk) -> Sequence[str]:
     return _names(chunk["label" if "label" in chunk else "kind"])
 
 
-def _since(chunk: Chunk) -> list[str]:
+def _since(chunk: Chunk) -> str | list[str]:
+    if "published_at" not in chunk:
+        return ""
     return [f' start="{at:%Y-%m-%d}"' if hasattr(at, "year") else "" for at in chunk["published_at"]]
 
 

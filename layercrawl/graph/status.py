@@ -28,7 +28,7 @@ def count_by_hop(database: Database, edge_filtered: list[str]) -> defaultdict[tu
     return counts
 
 
-def count_messages(database: Database, cut: Cut) -> int:
+def count_fetched_messages(database: Database, cut: Cut) -> int:
     text = statement("report/messages", Kept=cut.keeps_dated_message("node"))
     return int(database.record(text, **cut.parameters)["number"])
 

@@ -16,7 +16,7 @@ from layercrawl.export.sheets import legible
 from layercrawl.files import replacing
 from layercrawl.graph.cut import Cut
 from layercrawl.graph.reader import Reader
-from layercrawl.graph.status import count_messages, count_rejections
+from layercrawl.graph.status import count_fetched_messages, count_rejections
 from layercrawl.report import charts, figures
 from layercrawl.report.charts import Line, chart
 from layercrawl.report.collection import Collection, read_collection
@@ -52,7 +52,7 @@ def write_report(space: Workspace, path: Path, by: str | None) -> None:
             version=version("layercrawl"),
             span=ledger.span(),
             caveats=list(crawl_caveats(space, Cut())),
-            messages=count_messages(database, Cut(fetched=True)),
+            messages=count_fetched_messages(database, Cut()),
             rejections=count_rejections(database, space.blueprint.edge_filtered),
             colours=colours,
             groups=groups,

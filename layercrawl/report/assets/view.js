@@ -43,7 +43,7 @@ class View {
 
   radius(node) {
     const { nodes } = this.network;
-    return radiusFor(node.degree, nodes[0].degree, nodes.length);
+    return Math.min(1, Math.max(0.5, this.scale)) * radiusFor(node.degree, nodes[0].degree, nodes.length);
   }
 
   nodeAt({ offsetX, offsetY }) {
