@@ -14,6 +14,7 @@ from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
 from layercrawl.crawl.preview import candidates, expected
 from layercrawl.crawl.reports import HopReport, NextHop, RunReport
+from layercrawl.crawl.sampling import check_samplers
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
@@ -21,6 +22,7 @@ from layercrawl.graph.listing import list_statements
 from layercrawl.naming import Naming, id_of, layer_of
 from layercrawl.reporting import Reporter
 from layercrawl.results import File, Layers, Results, listed
+from layercrawl.sampling.slots import slots_of
 from layercrawl.server.local import LocalServer
 from layercrawl.server.state import ServerState
 from layercrawl.workspace import Workspace
@@ -91,6 +93,7 @@ class Project(Results):
             if has_cypher or space.server is None:
                 space.marker.load()
                 space.upkeep.examine_filters(warn=bool(space.blueprint.crawled))
+            check_samplers(space)
             layers = [layer_of(key) for key in {seed.key for seed in seeds}]
             return {layer: layers.count(layer) for layer in (*space.config.layers, *sorted(set(layers)))}
 
@@ -100,8 +103,12 @@ class Project(Results):
             blueprint = space.blueprint
             return {
                 f"{name}: {title}": text
-                for name, layer in space.config.layers.items()
-                for title, text in list_statements(layer, blueprint.criteria[name], blueprint.all_rule_sets(name))
+                for name in space.config.layers
+                for title, text in list_statements(
+                    [slot.sampler for slot in slots_of(space.config) if name in slot.layers],
+                    blueprint.criteria[name],
+                    blueprint.all_rule_sets(name),
+                )
             }
 
     def try_account(self, account: str, layer: str | None = None) -> Trial:
@@ -217,13 +224,14 @@ class Project(Results):
         space.blueprint.annotation_fingerprint()  # whatever is wrong with the tables shows before Neo4j starts
         with space.graph_held_still():
             space.upkeep.bring_up_to_date(to_crawl=True)
+        check_samplers(space)
         for name, each in sources.items():
             if space.blueprint.criteria[name].has("profiles"):
                 each.gate = Gate(name, space.blueprint, space.database)
             if name in ledger.pending():
                 each.excluded = set(map(id_of, space.database.rows("read/excluded", layer=name)[0]["keys"]))
         has_picks = space.blueprint.annotations.has_picks()
-        return Selector(space.config, sources, space.journal, space.database, has_picks=has_picks), hand_coded
+        return Selector(space, sources, has_picks=has_picks), hand_coded
 
     @contextmanager
     def _crawl(

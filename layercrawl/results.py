@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from layercrawl.archive.ledger import Ledger
+from layercrawl.archive.samples import Samples
 from layercrawl.browser import BrowserLogin, login_for
 from layercrawl.crawl import reports
 from layercrawl.errors import ConfigError
@@ -20,6 +21,8 @@ from layercrawl.graph.cut import Cut, NetworkPart, Part
 from layercrawl.graph.queries import Table, run_query
 from layercrawl.graph.reader import Reader
 from layercrawl.reporting import Reporter
+from layercrawl.sampling.estimates import Estimate, estimate
+from layercrawl.sampling.sample import read_sample
 from layercrawl.saved import saved_queries, saved_query, values_for
 from layercrawl.workspace import Workspace
 
@@ -121,6 +124,7 @@ class Results:
         since, until: only edges and messages of this time, as "2026-01-31"
         fetched: only nodes that were fetched
         rejected: also what filters reject, marked as such
+        sampled: only the accounts and ties that the samplers chose
         shared: tie those who posted the same "urls", "domains" or "hashtags", at least `min_shared` of them
         """
         return self._export(path, table, Cut.of(layer=layer, **options), per_layer=False)[0]
@@ -143,6 +147,16 @@ class Results:
             with space.graph_held_still():
                 write_report(space, file, by)
         return file
+
+    def estimate(
+        self, property: str = "degree", *, layer: str | None = None, burn_in: int = 0, reported: str | None = None
+    ) -> Estimate:
+        """Estimate from a walk the mean or the shares of a property, over all accounts that the walk could reach.
+
+        `reported` names the count by which the neighbours' degrees are known, for the neighbour-count estimate.
+        """
+        with self._open() as space, space.graph_held_still():
+            return estimate(space, property, layer and space.lookup.layer(layer), max(0, burn_in), reported)
 
     def browser(self) -> BrowserLogin:
         """Where Neo4j Browser shows this project. Its `open()` shows it, logged in."""
@@ -181,7 +195,8 @@ class Results:
 
     @contextmanager
     def _extracting(self, space: Workspace, cut: Cut) -> Iterator[Extract]:
-        reader = Reader(space.graph_to_read(), cut)
+        database = space.graph_to_read()
+        reader = Reader(database, cut, read_sample(Samples(space.journal.store), database) if cut.sampled else None)
         for name in cut.layer:
             space.lookup.layer(name)
         for name in cut.kind:

@@ -13,7 +13,11 @@ import openpyxl
 import yaml
 
 from layercrawl import Project
+from layercrawl.archive.samples import Samples
+from layercrawl.naming import id_of
 from layercrawl.reporting import Reporter
+from layercrawl.sampling.base import Round
+from layercrawl.sampling.slots import slots_of
 
 COMMAND = [sys.executable, "-m", "layercrawl"]
 SHARED = '\nneo4j: {uri: "${TEST_NEO4J_URI}", password: "${TEST_NEO4J_PASSWORD}"}\n'
@@ -67,6 +71,29 @@ class Study(Project):
         rows = self.rows("MATCH (a)-[e:RECEPTION|CURATION]->(b) RETURN a.key, e.kind, b.key")
         assert len(rows) == len(set(map(tuple, rows)))
         return set(map(tuple, rows))
+
+    def order(self):
+        """Handles, in the order in which they were selected."""
+        return [row[0] for row in self.rows("MATCH (a:Account) WHERE a._turn > 0 RETURN a.handle ORDER BY a._turn")]
+
+    def memory(self):
+        with self._open() as space:
+            return Samples(space.journal.store).memories(slots_of(space.config)[0].name)[0]
+
+    def steps(self):
+        """The first sampler's, as handles."""
+        with self._open() as space:
+            steps = Samples(space.journal.store).steps(slots_of(space.config)[0].name)
+        return [(source and id_of(source), target and id_of(target)) for source, target in steps]
+
+    def selections(self, count):
+        """What the first sampler would choose now, under so many random seeds."""
+        with self._open() as space:
+            (name, _, sampler, layers), samples = slots_of(space.config)[0], Samples(space.journal.store)
+            return [
+                sampler.select(Round(space.database, samples, sampler, name, layers, seed, 0, 999, None, self.folder))
+                for seed in range(count)
+            ]
 
     def exported(self, layers=None):
         return self.export(self.folder / "out.graphml", layers).path.read_bytes()

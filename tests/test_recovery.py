@@ -232,6 +232,11 @@ def test_a_project_stored_in_any_format_opens_whole(study, stored):
     assert set(network) == set(expected)
     assert all(data.items() <= network.nodes[key].items() for key, data in expected.nodes(data=True))
     assert project.ties() == {(a, data["kind"], b): data["weight"] for a, b, data in expected.edges(data=True)}
+    sample = project.to_networkx(sampled=True)
+    if (stored / "sampled.graphml").exists():
+        assert nx.utils.edges_equal(sample.edges(), nx.read_graphml(stored / "sampled.graphml").edges())
+    else:
+        assert set(project.accounts(fetched=True)["key"]) <= set(sample)
 
 
 def test_a_graph_of_an_older_format_is_made_anew(study):

@@ -129,14 +129,17 @@ def test_a_layer_with_no_limit_does_not_run_on_alone(study):
     assert len(report.hops) == 2 and "no stop of its own" in report.stopped["h"]
 
 
-def test_each_sampler_file_runs_as_pasted_and_reads_only_the_frontier(study, neo4j):
+def test_each_sampler_file_runs_as_pasted_and_scans_nothing(study, neo4j):
     study(edge_list([0], stop={"hops": 1}), F).run()
     for path in (FOLDER / "samplers").glob("*.cypher"):
         text = path.read_text(encoding="utf-8")
+        pasted = re.search(r":params (.*?)\n(?!// {5})", text, re.S)[1].replace("//", "")
         with neo4j.session() as session:
             parameters = session.run(
-                "RETURN " + re.search(r":params (\{.*?\})", text, re.S)[1].replace("//", "")
+                "RETURN " + pasted.replace("telegram:durov", "g:0").replace("telegram", "g")
             ).value()[0]
-            result = session.run(f"PROFILE {text}", parameters | {"layer": "g", "p_burn": 1})
-            assert bool(result.value()[0]) == (path.stem not in ("seeds", "manual"))
-            assert "Scan" not in result.consume().profile["args"]["string-representation"]
+            result = session.run(f"PROFILE {text}", parameters | {"p_burn": 1})
+            assert any(result.single()) == (path.stem not in ("seeds", "manual", "eligible")), path.stem
+            plan = result.consume().profile["args"]["string-representation"]
+            # Neighbours are found by expanding, never by going through all candidates for each account.
+            assert "Scan" not in plan and ("(layer, state)" in text or "(layer, state)" not in plan), path.stem

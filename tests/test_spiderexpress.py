@@ -4,6 +4,7 @@ import pytest
 from studies import SHARED
 
 from layercrawl import ConfigError
+from layercrawl.config.loader import load_config
 from layercrawl.config.spiderexpress import convert_project
 
 AS_IN_ITS_README = """
@@ -52,7 +53,7 @@ def converted(study, config, files=FILES):
 
 def test_a_config_like_its_readmes_converts_and_crawls(study):
     project, said = converted(study, AS_IN_ITS_README)
-    assert "draws 2 accounts" in said
+    assert "edges are drawn" in said
     project.run()
     assert sorted(project.fetched().values())[:4] == [1, 1, 2, 2]
     assert project.ties() == {
@@ -72,7 +73,7 @@ def test_patterns_constants_tags_and_a_seed_file(study):
           seen: views
           target: [{field: Note, pattern: '@(\\w+)', dispatch_with: twitter, via: "it's `text`"}]
     sampler:
-      spikyball: {layer_max_size: 9}
+      spikyball: {layer_max_size: 9, sampler: {edge_probability: {coefficient: 2, weights: {seen: 1}}}}
 max_iteratoins: 3
 seed_file: data/seeds.json
 """
@@ -81,9 +82,9 @@ seed_file: data/seeds.json
     )
     tag = "!!python/object:spiderexpress.types.Configuration"
     project, said = converted(study, tag + config, FILES | {"seeds.json": '{"class": [1]}'})
-    assert 'no "spikyball" here' in said
     assert "max_iteratoins: spiderexpress ignores this" in said
-    assert "THE SAMPLE WILL DIFFER" in (project.folder / "layercrawl.yaml").read_text(encoding="utf-8")
+    sampler = load_config(project.folder)[0].layers["class"].sampler[0]
+    assert (sampler.type, sampler.edges, sampler.weights.edge) == ("spikyball", 9, {"seen": 2})
     assert len(project.run().hops) == 1
     assert ("class:6", "all", "class:1") in project.ties()
     assert project.rows("MATCH ()-[e {kind: 'credit'}]->(a:Account) RETURN a.key, e.via, e.seen ORDER BY a.key") == [

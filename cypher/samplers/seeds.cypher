@@ -1,6 +1,6 @@
 // A layer's unfetched seeds come before anything that its sampler would pick.
-// :params {layer: 'telegram', coefficients: [11, 22, 33, 44], limit: 100}
-MATCH (candidate:Account {layer: $layer, state: 'discovered'})
+// :params {layers: ['telegram'], coefficients: [11, 22, 33, 44], limit: 100}
+MATCH (candidate:Account {layer: $layers[0], state: 'discovered'})
 USING INDEX candidate:Account(layer, state)
 WHERE candidate.seed AND candidate.rejected IS NULL
 WITH candidate

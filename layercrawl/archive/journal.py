@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import json
 
+from layercrawl.archive.samples import TURNS, Memory, write_memories
 from layercrawl.archive.store import Store
 from layercrawl.connectors.base import Outcome, Page, Task
 from layercrawl.naming import make_key
@@ -39,6 +40,7 @@ class NewTask:
     picks: Sequence[Pick]
     sampler: str | None = None
     resumes: int | None = None
+    slot: str | None = None
 
 
 class StoredTask(NamedTuple):
@@ -82,25 +84,48 @@ class Journal:
         with self.store.transaction() as db:
             _add_entry(db, type_, hop, data)
 
-    def open_round(self, hop: int, opening: Any | None, states: dict[str, Any], tasks: Sequence[NewTask]) -> None:
+    def open_round(self, hop: int, opening: Any | None, memories: Sequence[Memory], tasks: Sequence[NewTask]) -> None:
         """Record a round's selections and sampler states, and with `opening` the hop that it starts, all or none."""
         with self.store.transaction() as db:
             if opening is not None:
                 _add_entry(db, "hop", hop, opening)
-            round_id = _add_entry(db, "round", hop, {"states": states})
+            round_id = _add_entry(db, "round", hop, {})
+            write_memories(db, memories)
             for new in tasks:
                 task_id = _add_entry(db, "task", hop, {"resumes": new.resumes})
                 db.execute(
-                    "INSERT INTO tasks (id, round, hop, layer, connector, sampler, size, state, next) "
-                    "VALUES (?, ?, ?, ?, ?, ?, ?, 'open', ?)",
-                    (task_id, round_id, hop, new.layer, new.connector, new.sampler, len(new.picks), _text(new.task)),
+                    "INSERT INTO tasks (id, round, hop, layer, connector, sampler, slot, size, state, next) "
+                    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'open', ?)",
+                    (
+                        task_id,
+                        round_id,
+                        hop,
+                        new.layer,
+                        new.connector,
+                        new.sampler,
+                        new.slot,
+                        len(new.picks),
+                        _text(new.task),
+                    ),
                 )
+                if new.slot:
+                    db.execute(
+                        "INSERT INTO selected VALUES (?, ?, ?, ?) "
+                        "ON CONFLICT DO UPDATE SET accounts = accounts + excluded.accounts",
+                        (hop, new.layer, new.slot, len(new.picks)),
+                    )
                 rows = ((task_id, place, *pick) for place, pick in enumerate(new.picks))
-                db.executemany("INSERT INTO selections VALUES (?, ?, ?, ?)", rows)
+                db.executemany("INSERT INTO selections VALUES (?, ?, ?, ?, ?)", rows)
                 if new.resumes:
                     db.execute("UPDATE tasks SET state = 'resumed' WHERE id = ?", (new.resumes,))
                     carry = "UPDATE tasks SET finished = (SELECT finished FROM tasks WHERE id = ?) WHERE id = ?"
                     db.execute(carry, (new.resumes, task_id))
+
+    def remember(self, memories: Sequence[Memory]) -> None:
+        """For steps that led to nothing which can be fetched now."""
+        if memories:
+            with self.store.transaction() as db:
+                write_memories(db, memories)
 
     def close_round(self, hop: int, paused: dict[str, str], *, traced: bool) -> None:
         """Tasks that are still open are deferred to their layer's next hop. Untraced messages are simply found anew."""
@@ -159,14 +184,20 @@ class Journal:
     def picks(self, task_id: int) -> list[Pick]:
         return [
             Pick(*row)
-            for row in self.store.rows("SELECT key, parent FROM selections WHERE task = ? ORDER BY place", task_id)
+            for row in self.store.rows(
+                "SELECT key, parent, depth FROM selections WHERE task = ? ORDER BY place", task_id
+            )
         ]
 
-    def origins(self, task_id: int) -> dict[str, dict[str, str | None]]:
-        """For each account of a task that it did not inherit, the sampler and the parent that led to it."""
-        query = """SELECT key, sampler, parent FROM selections JOIN tasks ON id = task
+    def origins(self, task_id: int) -> dict[str, dict[str, Any]]:
+        """For each account of a task that it did not inherit, how and when it was selected."""
+        query = """SELECT key, sampler, parent, place, depth FROM selections JOIN tasks ON id = task
                    WHERE task = ? AND sampler IS NOT NULL"""
-        return {key: {"sampler": sampler, "parent": parent} for key, sampler, parent in self.store.rows(query, task_id)}
+        return {
+            key: {"sampler": sampler, "parent": parent, "_turn": task_id * TURNS + place}
+            | ({"_depth": depth} if depth else {})
+            for key, sampler, parent, place, depth in self.store.rows(query, task_id)
+        }
 
     def finished(self, task_id: int, pages: int) -> set[str]:
         """The keys that have their outcome within a task's first so many pages."""

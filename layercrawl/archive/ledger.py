@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
 from layercrawl.connectors.base import Outcome
@@ -28,6 +28,7 @@ class Ledger:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._rows = journal.store.rows
+        self._shares: tuple[int, int, dict[str, Share]] = (0, 0, {})
 
     def last_hop(self) -> int:
         entry = self._journal.last("hop")
@@ -58,8 +59,7 @@ class Ledger:
 
     def used(self, layer: str | None) -> Used:
         """By one layer, or by all. A hop that only resumed deferred accounts does not count."""
-        selected = """SELECT count(DISTINCT hop), total(size) FROM tasks
-                      WHERE sampler IS NOT NULL AND layer = coalesce(?, layer)"""
+        selected = "SELECT count(DISTINCT hop), total(accounts) FROM selected WHERE layer = coalesce(?, layer)"
         hops, accounts = self._rows(selected, layer)[0]
         requests = self._rows("SELECT total(requests) FROM spending WHERE layer = coalesce(?, layer)", layer)[0][0]
         seconds = self._rows("SELECT total(seconds) FROM spending WHERE layer = ?", layer or "")[0][0]
@@ -69,17 +69,28 @@ class Ledger:
         return [Spent(*row) for row in self._rows("SELECT * FROM spending WHERE layer <> '' ORDER BY hop, layer")]
 
     def shares(self, hop: int) -> dict[str, Share]:
+        """In the order in which the layers joined."""
         query = """SELECT layer, sum(size),
                           min(coalesce(sampler, 'seeds') NOT IN ('seeds', 'manual') AND state = 'done')
-                              FILTER (WHERE size > 0)
-                   FROM tasks WHERE hop = ? GROUP BY layer ORDER BY min(id)"""
-        return {layer: Share(size, bool(is_sampling)) for layer, size, is_sampling in self._rows(query, hop)}
+                              FILTER (WHERE size > 0), max(id)
+                   FROM tasks WHERE hop = ? AND id > ? GROUP BY layer ORDER BY min(id)"""
+        # A walk asks after each of its many rounds, and the tasks of a closed round no longer change.
+        seen_hop, seen, shares = self._shares
+        seen, shares = (seen, dict(shares)) if seen_hop == hop else (0, {})
+        for layer, size, is_sampling, last in self._rows(query, hop, seen):
+            earlier = shares.get(layer, Share(0, False))
+            both = [each for each, has in ((earlier.is_sampling, earlier.sampled), (is_sampling, size)) if has]
+            shares[layer], seen = Share(earlier.sampled + size, bool(both) and all(both)), max(seen, last)
+        if not self._rows("SELECT 1 FROM tasks WHERE state = 'open' LIMIT 1"):
+            self._shares = hop, seen, shares
+        return shares
 
     def quota_used(self, quota: str, day: str) -> int:
         return int(self._rows("SELECT total(requests) FROM quotas WHERE quota = ? AND day = ?", quota, day)[0][0])
 
     def paused_in(self, hop: int) -> set[str]:
-        query = """SELECT key FROM entries, json_each(data, '$.paused') WHERE entries.type = 'round_end'
+        query = """SELECT key FROM entries INDEXED BY pauses, json_each(data, '$.paused')
+                   WHERE entries.type = 'round_end' AND instr(data, '"paused":{"')
                    AND entries.id > (SELECT min(id) FROM tasks WHERE hop = ?)"""
         return {layer for (layer,) in self._rows(query, hop)}
 
@@ -103,11 +114,8 @@ class Ledger:
     def crawled_layers(self) -> list[str]:
         return [row[0] for row in self._rows("SELECT DISTINCT layer FROM tasks WHERE pages > 0")]
 
-    def sampler_history(self, layer: str, sampler: str) -> tuple[int, Any]:
-        """How many rounds this sampler has chosen for a layer, and the state that it left."""
-        query = "SELECT count(DISTINCT round), max(round) FROM tasks WHERE layer = ? AND sampler = ?"
-        rounds, last = self._rows(query, layer, sampler)[0]
-        return rounds, last and next(self._journal.entries_after(last * PAGES)).data["states"].get(layer)
+    def selected_by(self, slot: str, hop: int) -> int:
+        return int(self._rows("SELECT total(accounts) FROM selected WHERE hop = ? AND slot = ?", hop, slot)[0][0])
 
     def outcomes(self, hop: int, layer: str, *, of_traces: bool = False) -> Iterator[tuple[str, Outcome]]:
         query = f"""SELECT outcomes FROM {_TASKS_PAGES}

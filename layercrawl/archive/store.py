@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from layercrawl.errors import LayercrawlError
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Store:

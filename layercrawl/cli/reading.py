@@ -3,11 +3,14 @@
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from layercrawl.cli.shell import FILE, cli, layers_option, project, say
+from layercrawl.cli.shell import FILE, cli, complete_layer, layers_option, project, say
+
+if TYPE_CHECKING:
+    from layercrawl.graph.queries import Table
 
 
 @cli.command()
@@ -57,7 +60,6 @@ def query(
     layercrawl query --saved path_from_seed --param account=https://t.me/tagesschau
     layercrawl query "MATCH (a:Account) RETURN a.state, count(*)" --format csv
     """
-    from layercrawl.cli import formats
     from layercrawl.graph.queries import Table
     from layercrawl.saved import browser_command, saved_queries, saved_query
 
@@ -74,10 +76,7 @@ def query(
     else:
         parameters = dict(_parameter(each, as_text=bool(saved)) for each in given)
         table = project().table(cypher, parameters, saved=saved, write=write)
-    if form == "json":
-        formats.print_json([dict(zip(table.columns, row, strict=True)) for row in table.rows])
-    elif table.columns:
-        (formats.print_csv if form == "csv" else formats.print_table)(table)
+    _print(table, form)
 
 
 def _parameter(written: str, *, as_text: bool) -> tuple[str, Any]:
@@ -119,6 +118,7 @@ def browser(opens: bool) -> None:
 @click.option("--until", metavar="DATE", help="Only edges and messages up to and including this day.")
 @click.option("--fetched", is_flag=True, help="Only nodes that were fetched.")
 @click.option("--rejected", is_flag=True, help="Also what filters reject, marked as such.")
+@click.option("--sampled", is_flag=True, help="Only the accounts and ties that the samplers chose.")
 @click.option("--per-layer", is_flag=True, help="A file for each layer.")
 def export(file: Path, per_layer: bool, **options: Any) -> None:
     """Write a network or a table, for Gephi, R, Excel or Python.
@@ -148,3 +148,36 @@ def report(file: Path | None, by: str | None) -> None:
     layercrawl report parties.html --by party
     """
     say([f"Wrote {project().report(file, by=by)}. Open it in a web browser."])
+
+
+@cli.command()
+@click.argument("name", metavar="[PROPERTY]", default="degree")
+@click.option("--layer", shell_complete=complete_layer, help="Whose walk, if there are several.")
+@click.option("--burn-in", type=click.IntRange(0), default=0, metavar="N", help="Leave out the first N visits.")
+@click.option("--reported", metavar="PROPERTY", help="Estimate degrees from this count of every neighbour seen.")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+def estimate(name: str, layer: str | None, burn_in: int, reported: str | None, form: str) -> None:
+    """Estimate a property of all accounts from a walk, with a 95% interval. By default, the degree.
+
+    layercrawl estimate verified
+    layercrawl estimate followers --layer follows --burn-in 100
+    layercrawl estimate --reported friend_count --format csv
+    """
+    from layercrawl.graph.queries import Table
+
+    found = project().estimate(name, layer=layer, burn_in=burn_in, reported=reported)
+    about = f"{name}: {found.method}, from {found.visits:,} visits to {found.accounts:,} accounts."
+    say([about, *found.caveats], err=form != "table")
+    rows = [
+        [of, value, *(round(each, 4 if form == "table" else 12) for each in rest)] for of, value, *rest in found.rows
+    ]
+    _print(Table(["of", "value", "estimate", "low", "high"], rows), form)
+
+
+def _print(table: "Table", form: str) -> None:
+    from layercrawl.cli import formats
+
+    if form == "json":
+        formats.print_json([dict(zip(table.columns, row, strict=True)) for row in table.rows])
+    elif table.columns:
+        (formats.print_csv if form == "csv" else formats.print_table)(table)

@@ -83,9 +83,10 @@ def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None, profiles: b
 
 
 def _outlook(upcoming: NextHop) -> str:
-    cost = "" if upcoming.requests is None else f", with about {counted(upcoming.requests, 'request')}"
-    time = "" if upcoming.seconds is None else f", in about {_duration(upcoming.seconds)}"
-    return f"the next hop would fetch {counted(len(upcoming.accounts), 'account')}{cost}{time}"
+    about, first = "at least" if upcoming.is_lower_bound else "about", counted(len(upcoming.accounts), "account")
+    whom = first if upcoming.most <= len(upcoming.accounts) else f"{first} first and up to {upcoming.most:,} in all"
+    cost = f"with {about} {counted(upcoming.requests, 'request')}, in {about} {_duration(upcoming.seconds)}"
+    return f"the next hop would fetch {whom}, {cost}"
 
 
 def _duration(seconds: float) -> str:

@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     SecretStr,
     SerializeAsAny,
+    ValidationError,
     field_validator,
     model_validator,
 )
@@ -25,14 +26,17 @@ from layercrawl.config.values import (
     Strict,
     Whole,
     Window,
+    problem,
     problems_at,
     typed,
 )
 from layercrawl.connectors.base import Connector, ConnectorSettings
 from layercrawl.connectors.tables.settings import read_connector
+from layercrawl.errors import suggestion
 from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
 from layercrawl.sampling.base import Sampler
+from layercrawl.sampling.slots import EVERY_LAYER, slots_of
 
 Text = Annotated[str, Field(min_length=1)]
 
@@ -48,6 +52,7 @@ def _sampler(written: Any) -> Any:
     return chosen.model_validate(settings)
 
 
+AnySampler = Annotated[SerializeAsAny[Sampler], BeforeValidator(_sampler)]
 AnyConnector = Annotated[SerializeAsAny[ConnectorSettings], BeforeValidator(read_connector)]
 
 
@@ -101,7 +106,7 @@ class Layer(Strict):
     window: Window | None = None
     parser: Rules = Rules()
     filter: Filter = Filter()
-    sampler: Annotated[SerializeAsAny[Sampler], BeforeValidator(_sampler)] = Field("snowball", validate_default=True)
+    sampler: OneOrMore[AnySampler] = []
     stop: Stop = Stop()
 
     @property
@@ -167,6 +172,7 @@ class Config(Strict):
     window: Window = Window()
     seeds: Any = None  # read by config.seeds, which knows each layer's platform
     layers: dict[LayerName, Layer] = {}
+    sampler: AnySampler | None = None
     stop: Stop = Stop()
     neo4j: Neo4j = Neo4j()
 
@@ -177,6 +183,23 @@ class Config(Strict):
             if seen.setdefault(platform, layer) != layer:
                 text = f'"{seen[platform]}" and "{layer}" are both on {platform}, and a platform has one layer at most.'
                 raise problems_at({"layers": text})
+        return self
+
+    @model_validator(mode="after")
+    def _samplers_name_layers(self) -> Self:
+        problems = []
+        for slot in slots_of(self):
+            named = {"from_layers": slot.sampler.from_layers or [], "layer_weights": list(slot.sampler.layer_weights)}
+            for key, name in ((key, name) for key, names in named.items() for name in names if name not in self.layers):
+                problems.append(problem((*slot.place, key), f'unknown layer "{name}". {suggestion(name, self.layers)}'))
+            if slot.owner != EVERY_LAYER and slot.sampler.layer_weights:
+                problems.append(problem((*slot.place, "layer_weights"), "this is for a `sampler` at the top level."))
+        if self.sampler and self.layers and not any(slot.owner == EVERY_LAYER for slot in slots_of(self)):
+            problems.append(
+                problem(("sampler",), "every layer has a `sampler` of its own or the weight 0, so this has none.")
+            )
+        if problems:
+            raise ValidationError.from_exception_data("samplers", problems)
         return self
 
     def platforms(self) -> dict[str, str]:

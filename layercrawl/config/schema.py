@@ -76,13 +76,18 @@ def config_schema() -> dict[str, Any]:
     table = _or_empty(_by_type(tables, has_bare_names=False, otherwise={"properties": any_table}))
     named = {"properties": {COMMON: {"properties": any_table}}, "additionalProperties": table}
     definitions["Connector"] = _by_type({name: defined(each) for name, each in settings.items()}, otherwise=named)
+    definitions["AnySampler"] = _by_type({name: defined(each) for name, each in samplers.items()})
+    sampler = {"$ref": "#/definitions/AnySampler"}
     definitions["Layer"]["properties"] |= {
         "connector": {"$ref": "#/definitions/Connector"},
         "fallback": _or_empty({"$ref": "#/definitions/Connector"}),
-        "sampler": _or_empty(_by_type({name: defined(each) for name, each in samplers.items()})),
+        "sampler": _or_empty({"anyOf": [sampler, {"type": "array", "items": sampler}]}),
     }
     config = defined(Config)
-    config["properties"] |= {"layer": config["properties"]["layers"] | {"doNotSuggest": True}}
+    config["properties"] |= {
+        "sampler": _or_empty(sampler),
+        "layer": config["properties"]["layers"] | {"doNotSuggest": True},
+    }
     heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": "layercrawl.yaml"}
     return config | heading | {"definitions": definitions}
 

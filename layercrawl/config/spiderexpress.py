@@ -20,6 +20,8 @@ _READ = {"project_name", "seeds", "seed_file", "max_iteration", "layers", "conne
 _ABOUT_ITS_DATABASE = re.compile(r"db_.*|.*_table(_name)?|batch_size|eager")
 _ENDS = {"out": ["source"], "in": ["target"], "both": ["source", "target"]}
 
+_BLOCKS = {"source": "source_node_probability", "edge": "edge_probability", "target": "target_node_probability"}
+
 
 def convert_project(file: Path, folder: Path, warn: Callable[[str], None]) -> Path:
     conversion = _Conversion(Source(tables.existing_file(file)), folder)
@@ -153,15 +155,20 @@ class _Conversion:
         size = self._number(
             settings.get("n") or settings.get("layer_max_size") or ("10" if kind == "random" else "150"), at
         )
-        if kind == "random":
-            self._remark(
-                at, f"`random` draws {size} accounts here, where spiderexpress draws edges and so favours hubs."
-            )
-        else:
-            self._remark(
-                at, f'there is no "{kind}" here, so `random` draws {size} accounts a hop. THE SAMPLE WILL DIFFER.'
-            )
-        return {"type": "random", "k": size, "direction": direction}
+        if kind not in ("random", "spikyball"):
+            self._remark(at, f'there is no "{kind}" here, so {size} edges are drawn at random. THE SAMPLE WILL DIFFER.')
+        blocks = settings.get("sampler") if kind == "spikyball" else None
+        weights = {end: powers for end, name in _BLOCKS.items() if (powers := self._powers(blocks, name, at))}
+        self._remark(at, "edges are drawn even where all targets would fit, and parallel edges count as one.")
+        sampler = {"type": "spikyball", "variant": "uniform", "edges": size, "direction": direction}
+        return sampler | ({"weights": weights} if weights else {})
+
+    def _powers(self, blocks: Any, name: str, place: Place) -> dict[str, Any]:
+        """Its weights are constant factors, which cancel out. Only the columns and the coefficient matter."""
+        block = blocks.get(name) if isinstance(blocks, dict) else None
+        if not isinstance(block, dict) or not isinstance(block.get("weights"), dict):
+            return {}
+        return {str(column): block.get("coefficient") or 1 for column in block["weights"]}
 
     def _file(self, written: str, key: list[str], place: Place) -> dict[str, Any]:
         path = self._found(written, place)

@@ -39,7 +39,7 @@ _LAYER = """\
     #   min_followers: 1000
     #   keywords: [election, vote]
     #   edges: ["edge.kind <> 'mention'"]
-    sampler: snowball         # every candidate; or {{type: degree, k: 50}}, {{type: forest_fire, p_burn: 0.5}}
+    sampler: snowball         # every candidate; or {{type: degree, k: 50}}, forest_fire, spikyball, random_walk
 """
 _FILE = """\
 name: {name}

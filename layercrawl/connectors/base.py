@@ -103,6 +103,7 @@ class Context:
     variables: Mapping[str, str]  # what each ${NAME} in the config stood for
     can_fall_back: bool  # whether a second source takes the accounts that this one fails on
     is_trial: bool = False  # a page or two will do, and any reply is to be shown
+    max_pages: int | None = None  # of each list, if the sampler sets a limit
 
     def path(self, written: str) -> Path:
         return self.folder / Path(written.replace("\\", "/")).expanduser()

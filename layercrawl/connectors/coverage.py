@@ -19,6 +19,7 @@ class Coverage(msgspec.Struct, frozen=True, omit_defaults=True):
     """How far an account has been read."""
 
     kept: int = 0
+    pages: int = 0
     covered_from: datetime | None = None
     covered_until: datetime | None = None
 
@@ -48,6 +49,7 @@ class Coverage(msgspec.Struct, frozen=True, omit_defaults=True):
         reached = replace(
             self,
             kept=self.kept + len(kept),
+            pages=self.pages + 1,
             covered_from=window.since if is_past_window and kept == inside else min(times, default=self.covered_from),
             covered_until=window.until if began_later else self.covered_until or max(times, default=None),
         )
@@ -56,6 +58,8 @@ class Coverage(msgspec.Struct, frozen=True, omit_defaults=True):
             outcome = reached.finished()
         elif limit is not None and reached.kept >= limit:
             outcome = reached.cut_short(f"max_messages ({limit}) reached")
+        elif context.max_pages and reached.pages >= context.max_pages:
+            outcome = reached.cut_short(f"max_pages ({context.max_pages}) reached")
         return [message for message, _ in kept], reached, outcome
 
 

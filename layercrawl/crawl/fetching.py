@@ -9,9 +9,11 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.config.models import Config
 from layercrawl.connectors.base import PEERS, TRACE, Session
 from layercrawl.connectors.pauses import Paused
-from layercrawl.crawl.budget import UNLIMITED, Budget, Meter
+from layercrawl.crawl.budget import UNLIMITED, Budget, BudgetSpent, Meter
 from layercrawl.crawl.loop import EventLoop
 from layercrawl.crawl.sources import Sources
+
+NEGLIGIBLE = 0.01  # seconds that are not worth a commit of their own
 
 
 class Fetcher:
@@ -50,10 +52,15 @@ class Fetcher:
         at_once = sources.slowest.concurrency if budget.left("requests") == UNLIMITED else 1
         # Spare workers take the host's free slots while others wait for their pages to be archived.
         workers = min(at_once + (at_once // 2 if sources.slowest.requests_per_second else 0), len(tasks))
+        seconds = budget.left("time")
         try:
-            await self._loop.together([self._work(sources, queue, session, meter, pauses) for _ in range(workers)])
+            async with asyncio.timeout(seconds if seconds < UNLIMITED else None):
+                await self._loop.together([self._work(sources, queue, session, meter, pauses) for _ in range(workers)])
+        except TimeoutError:
+            pauses.append(BudgetSpent(budget.reached(time=seconds + 1) or ""))
         finally:
-            self._journal.add_spending(meter.unreported())
+            if (rest := meter.unreported()).requests or rest.seconds > NEGLIGIBLE or seconds < UNLIMITED:
+                self._journal.add_spending(rest)
         return pauses[0] if pauses else None
 
     async def _work(

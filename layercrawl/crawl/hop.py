@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -16,8 +17,11 @@ from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.preview import expected
 from layercrawl.crawl.reading import Reader
 from layercrawl.crawl.reports import HopReport, RunReport, layer_reports
-from layercrawl.crawl.selecting import Plan, Scope, Selector
+from layercrawl.crawl.sampling import Plan
+from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import silent_rules
+from layercrawl.reporting import Advance
+from layercrawl.sampling.slots import slots_of
 from layercrawl.workspace import Workspace
 
 WRITE_EVERY = 0.5  # seconds; a slow crawl shows in the graph soon, and a fast one still writes in batches
@@ -34,6 +38,8 @@ class Crawl:
         self._config, self._journal, self._replay = self.space.config, self.space.journal, self.space.upkeep.replay
         self._ledger = Ledger(self._journal)
         self._clock = time.monotonic()
+        self._advance: Advance | None = None
+        self._is_one_round = True
 
     def hop(self, layers: Sequence[str], hand_coded: Sequence[str]) -> HopReport:
         """An interrupted hop is finished first. If it is one of these layers', that was the hop asked for."""
@@ -70,37 +76,24 @@ class Crawl:
     def _plan(self, scope: Scope) -> Plan:
         self.space.upkeep.record_seeds()
         with self.space.reporter.progress("Selecting", is_brief=True):
-            return self.selector.next_round(scope, None)
+            plan = self.selector.next_round(scope, None)
+        self._journal.remember([] if plan.tasks else plan.memories)
+        return plan
 
     def _start(self, plan: Plan, scope: Scope) -> HopReport:
         hop = self._ledger.last_hop() + 1
         config = self._config.for_the_record(self.space.source.variables)
         opening = {"config": config, "version": version("layercrawl"), "totals": self._totals(), "scope": asdict(scope)}
-        self._journal.open_round(hop, opening, plan.states, plan.tasks)
+        self._journal.open_round(hop, opening, plan.memories, plan.tasks)
         return self._finish(hop, scope, plan.idle)
 
     def _finish(self, hop: int, wanted: Scope, idle: dict[str, str]) -> HopReport:
         """`wanted` is what this command was asked for, which for an interrupted hop may differ from the hop's own."""
         opening = next(self._journal.latest("hop")).data
         scope = Scope(**opening.get("scope", {"layers": list(self._ledger.shares(hop))}))
-        pauses: dict[str, Paused] = {}
-        while True:
-            if round_id := self._ledger.open_round():
-                latest = self._fetch(hop, self._ledger.layers_in(round_id))
-                pauses |= latest
-                if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
-                    break
-                reasons = {layer: str(pause) for layer, pause in latest.items()}
-                self._journal.close_round(hop, reasons, traced=self._ledger.traces_only(round_id))
-                self._replay.catch_up()
-            plan = self.selector.next_round(scope, hop)
-            idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
-            if not plan.tasks:
-                self._journal.add("hop_end", hop, {})
-                self._replay.catch_up()
-                self._report_silent_rules(hop)
-                break
-            self._journal.open_round(hop, None, plan.states, plan.tasks)
+        with ExitStack() as self._shown:
+            self._advance = None
+            pauses, idle = self._rounds(hop, scope, wanted, idle)
         self._book_time(hop)
         report = HopReport(
             hop,
@@ -115,6 +108,29 @@ class Crawl:
         self.on_hop(report)
         return report
 
+    def _rounds(
+        self, hop: int, scope: Scope, wanted: Scope, idle: dict[str, str]
+    ) -> tuple[dict[str, Paused], dict[str, str]]:
+        pauses: dict[str, Paused] = {}
+        while True:
+            if round_id := self._ledger.open_round():
+                layers, is_tracing = self._ledger.layers_in(round_id), self._ledger.traces_only(round_id)
+                latest = self._fetch(hop, layers, is_tracing)
+                pauses |= latest
+                if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
+                    return pauses, idle
+                self._journal.close_round(hop, {layer: str(why) for layer, why in latest.items()}, traced=is_tracing)
+                self._replay.catch_up(self._advance or (lambda _: None))
+            plan = self.selector.next_round(scope, hop)
+            idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
+            if not plan.tasks:
+                self._journal.remember(plan.memories)
+                self._journal.add("hop_end", hop, {})
+                self._replay.catch_up()
+                self._report_silent_rules(hop)
+                return pauses, idle
+            self._journal.open_round(hop, None, plan.memories, plan.tasks)
+
     def _holds_up_nothing(self, hop: int, round_id: int, waiting: dict[str, datetime | None], wanted: Scope) -> bool:
         """While no other layer could go on anyway, leaving the round open keeps the sample as it would have been."""
         layers = set(self._ledger.layers_in(round_id))
@@ -124,21 +140,32 @@ class Crawl:
             return False
         return not self.selector.next_round(wanted.without(waiting.keys() | self._ledger.paused_in(hop)), None).tasks
 
-    def _fetch(self, hop: int, layers: list[str]) -> dict[str, Paused]:
-        total = self._ledger.accounts_after(self.space.marker.applied)
-        label = f"Hop {hop}: {', '.join(layers)}{'' if total else ', tracing linked messages'}"
-        self._book_time(hop)
-        with self.space.reporter.progress(label, total) as advance:
-            fetching = self.fetcher.start(hop, layers)
-            try:
-                while True:
-                    is_done = bool(wait([fetching], WRITE_EVERY).done)
-                    self._replay.catch_up(advance)
-                    self._book_time(hop)
-                    if is_done:
-                        return fetching.result()
-            finally:
-                fetching.cancel()
+    def _fetch(self, hop: int, layers: list[str], is_tracing: bool) -> dict[str, Paused]:
+        advance = self._progress(hop, layers, is_tracing)
+        self._book_time(hop, is_due=self._config.stop.time is not None)
+        fetching = self.fetcher.start(hop, layers)
+        try:
+            while not wait([fetching], WRITE_EVERY).done:
+                self._replay.catch_up(advance)
+                self._book_time(hop)
+            if pauses := fetching.result():  # otherwise the rest is written with the round's end
+                self._replay.catch_up(advance)
+            return pauses
+        finally:
+            fetching.cancel()
+
+    def _progress(self, hop: int, layers: list[str], is_tracing: bool) -> Advance:
+        """A hop of many rounds has one display for all of them."""
+        if self._advance is None or self._is_one_round:
+            self._shown.close()
+            sizes = [
+                slot.sampler.per_hop for slot in slots_of(self._config) if self._ledger.selected_by(slot.name, hop)
+            ]
+            self._is_one_round = not any(sizes)
+            total = max(self._ledger.accounts_after(self.space.marker.applied), sum(filter(None, sizes)))
+            label = f"Hop {hop}: {', '.join(layers)}{', tracing linked messages' * (is_tracing and self._is_one_round)}"
+            self._advance = self._shown.enter_context(self.space.reporter.progress(label, total))
+        return self._advance
 
     def _report_silent_rules(self, hop: int) -> None:
         blueprint, reader = self.space.blueprint, Reader(self._journal)
@@ -152,9 +179,10 @@ class Crawl:
                 text = f"the rule for {rule} matched nothing in hop {hop}. See why with `layercrawl try`."
                 self.space.reporter.note(self.space.source.describe(("layers", layer, "parser", *place), text))
 
-    def _book_time(self, hop: int) -> None:
-        before, self._clock = self._clock, time.monotonic()
-        self._journal.add_spending(Spent(hop, "", 0, self._clock - before))
+    def _book_time(self, hop: int, *, is_due: bool = True) -> None:
+        if is_due or time.monotonic() - self._clock > WRITE_EVERY:
+            before, self._clock = self._clock, time.monotonic()
+            self._journal.add_spending(Spent(hop, "", 0, self._clock - before))
 
     def _totals(self) -> dict[str, int]:
         return self.space.database.rows("read/totals")[0]

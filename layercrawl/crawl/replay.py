@@ -31,6 +31,7 @@ class Replay:
         self._writer = Writer(blueprint.naming, blueprint.criteria, blueprint.annotations)
         self._reader = Reader(journal)
         self._marked_round = 0
+        self._may_have_claims = True  # without any, the end of a round needs no transaction of its own
 
     def catch_up(self, advance: Advance = lambda _: None) -> None:
         """Apply all that can be: up to the first task that is still being fetched."""
@@ -39,14 +40,18 @@ class Replay:
         self._batch = Batch(0, self._queued)
         self._finished = 0
         self._writing: Future[None] | None = None
-        with ThreadPoolExecutor(1) as self._thread:
+        with ThreadPoolExecutor(1) as self._thread:  # it starts no thread until it has work
+            self._is_last = False
             for entry in self._journal.entries_after(self._queued):
                 if not self._apply(entry):
                     break
+            self._is_last = True
             self._flush()
             self._wait()
 
     def _apply(self, entry: Entry) -> bool:
+        if entry.hop != self._batch.hop and (self._batch.accounts or self._batch.messages):
+            self._flush()
         self._batch.hop = entry.hop
         match entry.type:
             case "task":
@@ -64,8 +69,9 @@ class Replay:
             case "seeds":
                 seeds = [Seed(*seed) for seed in entry.data]
                 self._write_alone(entry, partial(self._writer.write_seeds, seeds=seeds, hop=entry.hop))
-            case "round_end":
+            case "round_end" if self._may_have_claims or self._batch.has_claims or entry.data.get("traced"):
                 self._write_alone(entry, partial(self._end_round, entry=entry))
+                self._may_have_claims = False
             case "hop_end" if self._is_among_the_last(entry):
                 self._write_alone(entry, partial(judge_topology, filters=self._blueprint.criteria))
         self._batch.position = end_of(entry.id)
@@ -132,6 +138,7 @@ class Replay:
 
     def _flush(self) -> None:
         batch = self._batch
+        self._may_have_claims |= batch.has_claims
         if batch.accounts or batch.position > self._queued:
             self._queue(batch.position, partial(self._writer.write, parsed=lay_out(batch)))
             self._advance(self._finished)
@@ -139,7 +146,10 @@ class Replay:
 
     def _queue(self, position: int, work: Callable[[Transaction], None]) -> None:
         self._wait()
-        self._writing = self._thread.submit(self._marker.advance, position, work)
+        if self._is_last:
+            self._marker.advance(position, work)
+        else:
+            self._writing = self._thread.submit(self._marker.advance, position, work)
         self._queued = position
 
     def _wait(self) -> None:

@@ -39,8 +39,10 @@ class HopReport:
 @dataclass(frozen=True)
 class NextHop:
     accounts: list[str]  # keys
-    requests: int | None  # None while there is nothing to go by
-    seconds: float | None
+    most: int  # in the whole hop, where further rounds follow that of `accounts`
+    requests: int
+    seconds: float
+    is_lower_bound: bool  # while no account has been fetched to go by
     untraced: int  # linked messages whose authors the hop looks up first
     idle: str | None  # why it fetches nobody
 

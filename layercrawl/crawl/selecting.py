@@ -1,18 +1,17 @@
 """Decides what each layer fetches in the next round."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from layercrawl.archive.journal import Journal, NewTask
+from layercrawl.archive.journal import NewTask
 from layercrawl.archive.ledger import Ledger
-from layercrawl.config.models import Config
 from layercrawl.crawl.budget import UNLIMITED, Budget
+from layercrawl.crawl.sampling import Plan, Sampling
 from layercrawl.crawl.sources import Sources
-from layercrawl.graph.database import Database
 from layercrawl.naming import id_of
-from layercrawl.sampling.base import Round, Sampler, Selection
-from layercrawl.sampling.samplers import HandPicked, Seeds, SeedsOnly
+from layercrawl.sampling.scanning import HandPicked, Seeds
+from layercrawl.sampling.slots import Slot, slots_of
+from layercrawl.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -27,30 +26,14 @@ class Scope:
         return replace(self, layers=[layer for layer in self.layers if layer not in layers])
 
 
-@dataclass
-class Plan:
-    tasks: list[NewTask] = field(default_factory=list)
-    states: dict[str, Any] = field(default_factory=dict)
-    idle: dict[str, str] = field(default_factory=dict)  # the layers that fetch nobody, and why
-
-    def size(self, layer: str | None = None) -> int:
-        return sum(len(task.picks) for task in self.tasks if task.sampler and layer in (None, task.layer))
-
-    @property
-    def layers(self) -> list[str]:
-        return list(dict.fromkeys(task.layer for task in self.tasks))
-
-
 class Selector:
-    def __init__(
-        self, config: Config, sources: Mapping[str, Sources], journal: Journal, database: Database, *, has_picks: bool
-    ) -> None:
+    def __init__(self, space: Workspace, sources: Mapping[str, Sources], *, has_picks: bool) -> None:
         self._named = [Seeds(type="seeds"), *([HandPicked(type="manual")] if has_picks else [])]
-        self._config = config
+        self._config, self._journal, self._database = space.config, space.journal, space.database
         self.sources = sources
-        self._journal = journal
-        self._ledger = Ledger(journal)
-        self._database = database
+        self._slots = slots_of(space.config)
+        self._sampling = Sampling(space, sources)
+        self._ledger = Ledger(space.journal)
 
     def next_round(self, scope: Scope, hop: int | None) -> Plan:
         """Of this hop, or of a new one. Linked messages are traced first, since their authors are candidates."""
@@ -59,12 +42,12 @@ class Selector:
         if (plan := self._traces(scope.layers)).tasks:
             return plan
         if hop and any(share.sampled for share in self._ledger.shares(hop).values()):
-            return self._further_round(hop, scope.layers)
+            return self._further_round(hop, scope)
         return self.first_round(scope)
 
     def first_round(self, scope: Scope) -> Plan:
         plan = self._first_round(scope.layers, scope.unsampled)
-        if scope.leaders and not set(scope.leaders) & set(plan.layers):
+        if plan.tasks and scope.leaders and not set(scope.leaders) & set(plan.layers):
             alone = dict.fromkeys(plan.layers, "it has no stop of its own, and the layers that have one are done")
             idle, plan = plan.idle | alone, self._first_round(plan.layers, plan.layers)
             plan.idle = {layer: why for layer, why in idle.items() if layer not in plan.layers}
@@ -85,9 +68,10 @@ class Selector:
 
     def _first_round(self, layers: Sequence[str], unsampled: Sequence[str]) -> Plan:
         """For each layer: its deferred accounts, else its seeds and hand-picked accounts, else its sampler's choice."""
-        plan = Plan()
+        plan, open_ = Plan(), dict[str, Budget]()
+        self._sampling.start_hop()
         for layer in layers:
-            budget, sampler = Budget(self._config, layer, self._ledger), self._config.layers[layer].sampler
+            budget = Budget(self._config, layer, self._ledger)
             reached = budget.reached(requests=0, time=0)
             if not reached and self._resume(layer, plan):
                 continue
@@ -95,24 +79,41 @@ class Selector:
                 plan.idle[layer] = reached
                 continue
             for named in self._named:
-                self._select(layer, named, UNLIMITED, budget, plan)
-            if plan.size(layer):
-                continue
-            if layer in unsampled or isinstance(sampler, SeedsOnly):
+                self._sampling.add(
+                    Slot(f"{layer}/{named.rule}", layer, named, [layer]), {layer: budget}, UNLIMITED, plan
+                )
+            if not plan.size(layer):
                 plan.idle[layer] = "no seed or hand-picked account is left to fetch"
-            elif not self._select(layer, sampler, sampler.per_hop or UNLIMITED, budget, plan):
-                plan.idle[layer] = "no candidates: no unfetched account is tied to a fetched one"
+                open_ |= {} if layer in unsampled else {layer: budget}
+        busy, reasons = set(plan.layers), dict[str, list[str]]()
+        for slot in self._slots:
+            if budgets := {layer: open_[layer] for layer in slot.layers if layer in open_}:
+                if busy.intersection(slot.layers):
+                    why = "the sampler waits for the seeds or pending accounts of its other layers"
+                else:
+                    why = self._sampling.add(slot, budgets, slot.sampler.per_hop or UNLIMITED, plan)
+                for layer, budget in budgets.items():
+                    reasons.setdefault(layer, []).append(budget.out_of_accounts(plan.size(layer), plan.size()) or why)
+        plan.idle |= {layer: "; ".join(dict.fromkeys(whys)) for layer, whys in reasons.items()}
+        plan.idle = {layer: why for layer, why in plan.idle.items() if layer not in plan.layers}
         return plan
 
-    def _further_round(self, hop: int, layers: Sequence[str]) -> Plan:
-        """For the layers that have not reached their `per_hop` yet."""
-        plan = Plan()
-        for layer, share in self._ledger.shares(hop).items():
-            sampler = self._config.layers[layer].sampler if layer in layers else None
-            if sampler and sampler.per_hop and share.is_sampling:
-                budget = Budget(self._config, layer, self._ledger)
-                if not budget.reached(requests=0, time=0):
-                    self._select(layer, sampler, sampler.per_hop - share.sampled, budget, plan)
+    def _further_round(self, hop: int, scope: Scope) -> Plan:
+        """For the samplers that have not reached their `per_hop` yet."""
+        plan, shares = Plan(), self._ledger.shares(hop)
+
+        def may_go_on(layer: str, budget: Budget) -> bool:
+            if layer in shares and shares[layer].sampled:
+                return shares[layer].is_sampling and not budget.reached(requests=0, time=0)
+            return layer not in scope.unsampled and not budget.reached(hops=0, requests=0, time=0)
+
+        for slot in self._slots:
+            if slot.sampler.per_hop and (so_far := self._ledger.selected_by(slot.name, hop)):
+                budgets = {
+                    name: Budget(self._config, name, self._ledger) for name in slot.layers if name in scope.layers
+                }
+                open_ = {layer: budget for layer, budget in budgets.items() if may_go_on(layer, budget)}
+                self._sampling.add(slot, open_, slot.sampler.per_hop - so_far, plan)
         return plan
 
     def _resume(self, layer: str, plan: Plan) -> bool:
@@ -122,16 +123,3 @@ class Selector:
                 picks = self._journal.picks(stored.id)
                 plan.tasks.append(NewTask(layer, stored.connector, stored.next, picks, resumes=stored.id))
         return bool(deferred)
-
-    def _select(self, layer: str, sampler: Sampler, most: int, budget: Budget, plan: Plan) -> bool:
-        room = min(most, budget.room(plan.size(layer), plan.size()))
-        number, state = self._ledger.sampler_history(layer, sampler.type)
-        round_ = Round(self._database.rows, layer, self._config.random_seed, number, room, state)
-        selection = sampler.select(round_) if room > 0 else Selection([])
-        picks, sources = {id_of(pick.key): pick for pick in selection.picks[:room]}, self.sources[layer]
-        for task in sources.tasks(list(picks)):
-            some = [picks[account] for account in task.accounts]
-            plan.tasks.append(NewTask(layer, sources.connector.settings.type, task, some, sampler.type))
-        if picks:
-            plan.states[layer] = selection.state
-        return bool(picks)

@@ -19,6 +19,7 @@ from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.naming import Naming
 from layercrawl.plugins import plugin
 from layercrawl.reporting import Reporter
+from layercrawl.sampling.slots import wishes
 
 
 @dataclass
@@ -92,6 +93,7 @@ def open_sources(
 ) -> Sources:
     """Raises ConfigError for all that can be found wrong without a request."""
     settings, connectors = config.layers[layer], []
+    direction, max_pages = wishes(config, layer)
     for key, each in settings.sources.items():
         if isinstance(each, Unusable):
             raise ConfigError(each.problem)
@@ -101,11 +103,12 @@ def open_sources(
             scratch,
             naming,
             config.window_of(settings),
-            settings.sampler.direction,
+            direction,
             reporter,
             source.variables,
             can_fall_back=key == "connector" and settings.fallback is not None and "failed" in settings.fallback_on,
             is_trial=is_trial,
+            max_pages=max_pages,
         )
         try:
             connectors.append(plugin("connectors", each.type)(each, context))

@@ -62,7 +62,7 @@ def check_request(path: Path, cut: Cut, table: TableName | None) -> None:
 
 def check_table(cut: Cut, table: TableName) -> None:
     unfit = {"level": cut.level not in ("accounts", table), "kind": cut.kind, "shared": cut.shared}
-    unfit |= {"since": cut.since, "until": cut.until} if table == "accounts" else {}
+    unfit |= {"since": cut.since, "until": cut.until} if table == "accounts" else {"sampled": cut.sampled}
     if name := next((name for name, is_given in unfit.items() if is_given), None):
         raise ConfigError(f"--{name} does not apply to the table of {table}.")
 

@@ -20,6 +20,7 @@ class Part(TypedDict, total=False):
     until: str | date | None
     fetched: bool
     rejected: bool
+    sampled: bool
 
 
 class NetworkPart(Part, total=False):
@@ -36,6 +37,7 @@ class Cut(Window):
     hop: Count | None = None
     fetched: bool = False
     rejected: bool = False
+    sampled: bool = False
     shared: Shared | None = None
     min_shared: Size = 1
 
@@ -52,6 +54,8 @@ class Cut(Window):
     def _fits_together(self) -> Self:
         if self.shared and self.level == "messages":
             raise problems_at({"shared": "this ties accounts or actors, not messages."})
+        if self.sampled and self.level == "messages":
+            raise problems_at({"sampled": "samplers choose accounts and ties, not messages."})
         if self.shared and self.kind:
             raise problems_at({"kind": "a network of what is shared has only one kind of tie."})
         if self.min_shared != 1 and not self.shared:

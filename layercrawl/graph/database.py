@@ -63,7 +63,15 @@ class Database:
 
     def record(self, text: str, /, **parameters: Any) -> dict[str, Any]:
         """The one record that a reading statement returns."""
-        return self.read(lambda tx: tx.run(text, **parameters))[0]
+        return self.records(text, parameters)[0]
+
+    def records(self, text: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
+        """Of one reading statement, with a round trip less than `read` takes."""
+        with self._in_plain_words():
+            found = self._driver.execute_query(
+                DIALECT + text, parameters, neo4j.RoutingControl.READ, self._name, result_transformer_=list
+            )
+        return list(map(dict, found))
 
     def explain(self, text: str, parameters: dict[str, Any]) -> neo4j.ResultSummary:
         with self.session(notifications_min_severity="WARNING") as session:
@@ -76,11 +84,18 @@ class Database:
 
     @contextmanager
     def session(self, **options: Any) -> Iterator[neo4j.Session]:
+        # Shared bookmarks make a cluster's readers wait for this process's writes.
+        bookmarks = self._driver.execute_query_bookmark_manager
+        with (
+            self._in_plain_words(),
+            self._driver.session(database=self._name, bookmark_manager=bookmarks, **options) as session,
+        ):
+            yield session
+
+    @contextmanager
+    def _in_plain_words(self) -> Iterator[None]:
         try:
-            # Shared bookmarks make a cluster's readers wait for this process's writes.
-            bookmarks = self._driver.execute_query_bookmark_manager
-            with self._driver.session(database=self._name, bookmark_manager=bookmarks, **options) as session:
-                yield session
+            yield
         except AuthError as error:
             raise LoginRefused(
                 f"Neo4j at {self.uri} refused the login. Check neo4j.user and neo4j.password."

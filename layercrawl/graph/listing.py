@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from layercrawl.config.models import Layer
 from layercrawl.graph.filters import Criteria, Subject
 from layercrawl.graph.statements import FOLDER, statement
 from layercrawl.graph.writer import edge_statement
 from layercrawl.parsing.parser import possible_shapes
 from layercrawl.parsing.rules import Rules
+from layercrawl.sampling.base import Sampler
 
 
-def list_statements(layer: Layer, criteria: Criteria, rule_sets: Sequence[Rules]) -> Iterator[tuple[str, str]]:
+def list_statements(
+    samplers: Sequence[Sampler], criteria: Criteria, rule_sets: Sequence[Rules]
+) -> Iterator[tuple[str, str]]:
     shapes = possible_shapes(rule_sets)
     labels = sorted({"Account", *(label for shape in shapes for label in (shape.source, shape.target))})
     for label in labels:
@@ -25,5 +27,6 @@ def list_statements(layer: Layer, criteria: Criteria, rule_sets: Sequence[Rules]
     for subject in filter(criteria.has, subjects):
         yield f"filter on {subject}", criteria.statement(subject, "Message" if "Message" in labels else "Account")[0]
     yield "ties", statement("write/ties", Everything="false", Dated="false")
-    if (FOLDER / "samplers" / f"{layer.sampler.type}.cypher").is_file():
-        yield "sampler", statement(f"samplers/{layer.sampler.type}")
+    for sampler in samplers:
+        if (FOLDER / "samplers" / f"{sampler.rule}.cypher").is_file():
+            yield f"sampler {sampler.type}", statement(f"samplers/{sampler.rule}")

@@ -9,7 +9,7 @@ from layercrawl.errors import LayercrawlError
 from layercrawl.graph.database import Database, Transaction
 from layercrawl.graph.statements import statement
 
-FORMAT = 2
+FORMAT = 3
 OUR_LABELS = ("Actor", "Message", "Account", "_Claim", "_AccountAlias", "_MessageAlias")
 UNFINISHED = -1  # as `applied`: the graph is half erased
 

@@ -15,7 +15,7 @@ from layercrawl.parsing.rows import Label, Props
 # Which of two nodes' states says more. A message has none, and counts as discovered.
 _STATE_RANK = {"discovered": 0, "selected": 1, "missing": 2, "failed": 3, "private": 4, "fetched": 5}
 _OUTCOME = ("reason", "truncated", "covered_from", "covered_until")
-_HOW_REACHED = ("hop", "sampler", "parent")
+_HOW_REACHED = ("hop", "sampler", "parent", "_turn", "_depth")
 
 
 @dataclass(eq=False)

@@ -1,5 +1,6 @@
 """Finds, creates and updates the nodes of one label."""
 
+import time
 from typing import Any, NamedTuple
 
 from layercrawl.draws import draw
@@ -10,6 +11,7 @@ from layercrawl.naming import Naming
 from layercrawl.parsing.rows import Label, Props
 
 MOST_REMEMBERED = 300_000
+TRUSTED_FOR = 0.1  # seconds, which only the rounds of a walk follow each other within
 
 
 def from_key(label: Label, key: str, naming: Naming) -> Props:
@@ -33,6 +35,7 @@ class NodeWriter:
         self._naming = naming
         self._ids: dict[str, int] = {}
         self._expected_count = 0
+        self._trusted_until = 0.0
 
     def write(
         self, tx: Transaction, keys: list[str], facts: dict[str, Props], hearsay: dict[str, Props], hop: int
@@ -59,16 +62,17 @@ class NodeWriter:
         return Nodes(self._ids, new)
 
     def forget(self) -> None:
-        self._ids = {}
+        self._ids, self._trusted_until = {}, 0.0
 
     def _find(self, tx: Transaction, keys: list[str]) -> list[str]:
         """Learn these keys' ids, and return the keys that have no node."""
-        # Neo4j reuses ids. A rollback or a user's deletion shows in the count, and then none can be trusted.
-        count = self._value(tx, "count")
-        if count != self._expected_count or len(self._ids) > MOST_REMEMBERED:
-            self._ids, self._expected_count = {}, count
+        # Neo4j reuses ids. A user's deletion shows in the count, and then none can be trusted.
+        if time.monotonic() > self._trusted_until or len(self._ids) > MOST_REMEMBERED:
+            count, self._trusted_until = self._value(tx, "count"), time.monotonic() + TRUSTED_FOR
+            if count != self._expected_count or len(self._ids) > MOST_REMEMBERED:
+                self._ids, self._expected_count = {}, count
         unknown = [key for key in keys if key not in self._ids]
-        if unknown and len(self._ids) < count:
+        if unknown and len(self._ids) < self._expected_count:
             found = zip(unknown, self._value(tx, "find", keys=unknown), strict=True)
             self._ids.update(pair for pair in found if pair[1] >= 0)
         return [key for key in unknown if key not in self._ids]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import compress
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from layercrawl.graph.database import Database
 from layercrawl.graph.queries import plain
 from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Label, Props
+from layercrawl.sampling.sample import Sample
 
 NODE_LOAD = "10"
 EDGE_LOAD = "2 + COUNT { (node)-->() }"
@@ -34,13 +36,15 @@ class StoredEdge(NamedTuple):
 
 
 class Reader:
-    def __init__(self, database: Database, cut: Cut) -> None:
+    def __init__(self, database: Database, cut: Cut, sample: Sample | None = None) -> None:
         self.cut = cut
+        self._sample = sample
         self._database = database
         self._parameters = cut.parameters | database.rows("export/sizes")[0]
 
     def account_keys(self, load: str) -> Iterator[list[Any]]:
-        return paging.keys(self._database, "Account", self.cut.keeps_account("node"), load, self._parameters)
+        keys = paging.keys(self._database, "Account", self.cut.keeps_account("node"), load, self._parameters)
+        return (pair for pair in keys if pair[0] in self._sample.accounts) if self._sample else keys
 
     def message_keys(self, kept: Callable[[str], str], load: str) -> Iterator[list[Any]]:
         return paging.keys(self._database, "Message", kept("node"), load, self._parameters)
@@ -54,7 +58,9 @@ class Reader:
     def actors(self) -> list[tuple[Props, dict[str, int]]]:
         """Each actor that has accounts in the cut, with those and their loads."""
         rows = self._value("actors", {"Kept": self.cut.keeps_account("node"), "Load": EDGE_LOAD})
-        actors = [(_known(actor), dict(sorted(accounts))) for actor, accounts in rows]
+        if sample := self._sample:
+            rows = [(actor, [pair for pair in accounts if pair[0] in sample.accounts]) for actor, accounts in rows]
+        actors = [(_known(actor), dict(sorted(accounts))) for actor, accounts in rows if accounts]
         return sorted(actors, key=lambda pair: pair[0]["key"])
 
     def ties(self, keys: list[str], *, with_days: bool, with_rejected: bool) -> list[list[Any]]:
@@ -65,7 +71,11 @@ class Reader:
             text = statement("export/counted_ties", Everything=str(with_rejected), Dated=str(with_days), **slots)
         else:
             text = statement("export/ties", **slots)
-        return list(self._database.record(text, keys=keys, **self._parameters).values())[: 4 + with_days]
+        columns = list(self._database.record(text, keys=keys, **self._parameters).values())[: 4 + with_days]
+        if self._sample:
+            is_sampled = list(map(self._sample.has_tie, *columns[:3]))
+            return [list(compress(column, is_sampled)) for column in columns]
+        return columns
 
     def edges(self, label: Label, keys: list[str]) -> list[StoredEdge]:
         ends = {"Account": self.cut.keeps_account("target"), "Message": self.cut.keeps_network_message("target")}

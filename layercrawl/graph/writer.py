@@ -16,6 +16,8 @@ from layercrawl.graph.statements import statement
 from layercrawl.naming import MessageName, Naming, id_of, layer_of, make_key
 from layercrawl.parsing.rows import AUTHORSHIP, FOLLOWING, Batch, Label, Shape
 
+FEW = 50  # for so few nodes, MERGE is quicker than asking which edges are certainly new
+
 
 def edge_statement(name: str, shape: Shape) -> str:
     return statement(f"write/{name}", Source=shape.source, ROLE=shape.role, Target=shape.target)
@@ -25,11 +27,16 @@ class Writer:
     def __init__(self, naming: Naming, filters: Mapping[str, Criteria], annotations: Annotations) -> None:
         self._naming = naming
         self._filters = filters
+        self._last: LaidOut | None = None
+        self._unaliased: set[tuple[Label, str]] = set()  # layers, until the next merge
         self._annotations, self._annotated = annotations, annotations.keys()
         self._accounts, self._messages = NodeWriter("Account", naming), NodeWriter("Message", naming)
 
     def write(self, tx: Transaction, parsed: LaidOut) -> None:
-        resolved = resolve_batch(tx, parsed.batch, parsed.account_keys)
+        if parsed is self._last:  # its transaction was rolled back, with the nodes that it made
+            self._forget()
+        self._last = parsed
+        resolved = resolve_batch(tx, parsed.batch, parsed.account_keys, self._unaliased)
         batch, account_keys, edges = parsed if resolved is parsed.batch else lay_out(resolved)
         facts = {key: row.facts for key, row in batch.messages.items()}
         hearsay = {key: row.hearsay for key, row in batch.messages.items() if row.hearsay}
@@ -64,10 +71,10 @@ class Writer:
         _add_claims(tx, batch)
 
     def merge(self, tx: Transaction) -> None:
+        self._unaliased.clear()
         touched, named = apply_claims(tx, self._naming)
         if touched.accounts or touched.messages:  # keys have moved
-            self._accounts.forget()
-            self._messages.forget()
+            self._forget()
         touched.accounts |= named
         touched.annotated = annotate_accounts(tx, self._annotations, named if self._annotated else ())
         settle(tx, touched, self._filters)
@@ -78,6 +85,7 @@ class Writer:
         aliases = resolve(tx, "Account", keys.values())
         keys = {journalled: aliases.get(key, key) for journalled, key in keys.items()}
         former = tx.value(statement("write/clear_seeds"), kept=list(keys.values()))
+        self._forget()  # that may have deleted nodes
         batch = Batch(hop)
         actors: dict[str, list[str]] = {}
         for seed in seeds:
@@ -102,6 +110,10 @@ class Writer:
         )
         settle(tx, touched, self._filters)
 
+    def _forget(self) -> None:
+        self._accounts.forget()
+        self._messages.forget()
+
 
 def _seed_authors(tx: Transaction, messages: list[str]) -> set[str]:
     rows = tx.value(statement("write/seed_authors"), keys=messages) if messages else []
@@ -112,9 +124,11 @@ def _seed_authors(tx: Transaction, messages: list[str]) -> set[str]:
 
 def _write_edges(tx: Transaction, shape: Shape, table: EdgeTable, sources: Nodes, targets: Nodes) -> None:
     old = {sources.ids[key]: key for key in table.sources if key not in sources.new}
-    with_edges = tx.value(edge_statement("with_edges", shape), ids=list(old)) if old else []
-    doubtful, certain = table.split({old[node] for node in with_edges}, targets.new)
-    for name, part in (("edges", doubtful), ("new_edges", certain)):
+    parts = {"edges": table}
+    if len(table.sources) > FEW or len(table.targets) > FEW:
+        with_edges = tx.value(edge_statement("with_edges", shape), ids=list(old)) if old else []
+        parts["edges"], parts["new_edges"] = table.split({old[node] for node in with_edges}, targets.new)
+    for name, part in parts.items():
         if part.rows:
             source_ids, target_ids = (
                 [sources.ids[key] for key in part.sources],

@@ -59,6 +59,10 @@ class Batch:
     edges: defaultdict[Shape, dict[EdgeKey, EdgeValue]] = field(default_factory=lambda: defaultdict(dict))
     claims: dict[str, Claim] = field(default_factory=dict)
 
+    @property
+    def has_claims(self) -> bool:
+        return bool(self.claims) or any("members" in row.facts for row in self.messages.values())
+
     def message(self, name: MessageName, page: int) -> MessageRow:
         if name.author:
             self.edges[AUTHORSHIP][name.author, name.key, "post"] = (1, page, None)

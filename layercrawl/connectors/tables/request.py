@@ -43,8 +43,8 @@ class RequestTable(Table[RequestSettings]):
         self._home = origin(settings.url)
         self._layout = Layout(settings.format, settings.records, settings.key)
         auth, self._paging = settings.auth, settings.pages
-        if settings.pages and context.is_trial:
-            self._paging = settings.pages.model_copy(update={"limit": min(settings.pages.limit, PAGES_ON_TRIAL)})
+        if settings.pages and (most := PAGES_ON_TRIAL if context.is_trial else context.max_pages):
+            self._paging = settings.pages.model_copy(update={"limit": min(settings.pages.limit, most)})
         self._tokens = shared.setdefault(auth, Tokens(auth)) if auth and auth.type == "oauth" else None
 
     @property

@@ -142,6 +142,8 @@ class Api:
             channel.end_part(f"{part}: the API gives no more than {most:,}")
         elif ending or not token:
             channel.end_part(ending.reason if ending else None)
+        elif len(channel.tokens) + 1 == self._context.max_pages:
+            channel.end_part(f"{part}: max_pages ({self._context.max_pages}) reached")
         elif token in channel.tokens or len(channel.tokens) > 2 * most / PER_CALL:
             channel.end_part(f"{part}: the pages repeat")
         else:
