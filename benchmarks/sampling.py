@@ -17,7 +17,7 @@ from layercrawl.archive.samples import Samples
 from layercrawl.sampling.base import Round
 from layercrawl.sampling.slots import slots_of
 
-ACCOUNTS, FETCHED, LAST_LEVEL = 150_000, 60_000, 1000
+ACCOUNTS, FETCHED, LAST_LEVEL = 160_000, 68_000, 1000
 BATCH_SAMPLERS: list[Any] = [
     "bfs",
     "snowball",
@@ -30,7 +30,7 @@ BATCH_SAMPLERS: list[Any] = [
     "spikyball",
 ]
 WALKERS = ["random_walk", "non_backtracking", "metropolis_hastings", "frontier"]
-NEW_ACCOUNTS, FREE_STEPS = 1000, 300_000
+NEW_ACCOUNTS, FREE_STEPS = 3000, 300_000
 
 
 def configure(project: Project, sampler: Any, seeds: list[int], **stop: int) -> None:

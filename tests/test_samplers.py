@@ -279,3 +279,40 @@ def test_random_draws_each_candidate_alike_and_a_layers_weight_scales_that(study
     counts = Counter(selection.picks[0].key for selection in project.selections(600))
     expected = {"g:x": 75, "g:y": 75, "h:x": 225, "h:y": 225}
     assert sum((counts[key] - mean) ** 2 / mean for key, mean in expected.items()) < 16.27
+
+
+def test_degree_by_reported_followers_and_among_the_latest_found(study):
+    rules = {
+        "edges": {"target": "rows.to", "type": "follow"},
+        "accounts": {"each": "rows", "id": "to", "properties": {"followers": "count"}},
+    }
+    rows = "who,to,count\na,unknown,\na,large,90\na,middle,50\nlarge,small,5\n"
+    for scope, third in (("all", "middle"), ("last_hop", "small")):
+        sampler = {"type": "degree", "k": 1, "score": "reported", "scope": scope}
+        config = one_layer(
+            {"rows": {"type": "file", "path": "r.csv", "key": "who"}}, rules, ["a"], hops=3, sampler=sampler
+        )
+        project = study(config, {"r.csv": rows})
+        project.run()
+        assert project.order() == ["a", "large", third]
+
+
+def test_on_a_complete_graph_dfs_makes_a_path_bfs_a_star_and_every_pass_of_a_reservoir_swaps(study):
+    complete = edges_csv(nx.complete_graph(12).edges)
+    for sampler, parents in (("dfs", 11), ("bfs", 1)):
+        assert (
+            len({node.get("parent") for node in crawled(study, [0], sampler, complete).nodes().values()} - {None})
+            == parents
+        )
+    members, passes = None, 0
+    project = study(edge_list([0], connector=BOTH), complete)
+    project.run()
+    for attempts in range(1, 9):
+        project.configure(
+            edge_list([0], connector=BOTH, sampler={"type": "reservoir", "size": 6, "max_attempts": attempts})
+        )
+        project.hop()
+        state = project.memory().state
+        assert members is None or len(members - set(state["members"])) == state["passes"] - passes
+        members, passes = set(state["members"]), state["passes"]
+    assert passes > 1

@@ -127,12 +127,11 @@ def _is_symmetric(space: Workspace, settings: dict[str, Any], accounts: list[Acc
     whole = [each for each in accounts if not each["truncated"]]
     if not any(each["one_way"] for each in whole):
         return True
-    if settings["followed"] != "both":
+    layer, *others = settings["layers"]
+    if settings["followed"] != "both" or others:  # no source lists the ties that arrive from another layer
         return False
-    layers = [space.blueprint.layers[name] for name in settings["layers"]]
-    if len(layers) == 1 and layers[0].connector.type == "edgelist":
-        asked = getattr(layers[0].connector, "direction", None) or wishes(space.config, settings["layers"][0])[0]
-        return asked == "both"
+    if (connector := space.blueprint.layers[layer].connector).type == "edgelist":
+        return (getattr(connector, "direction", None) or wishes(space.config, layer)[0]) == "both"
     # Only a list of followers shows a tie from an account that was never read.
     has_both = all(any(each[name] for each in whole) for name in ("unread_sources", "unread_targets"))
     return has_both and not any(each["one_way_derived"] for each in whole)
