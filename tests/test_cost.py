@@ -2,7 +2,7 @@
 
 import re
 
-from layercrawl.graph.database import DIALECT, Transaction
+from layercrawl.graph.database import DIALECT, Database, Transaction
 
 
 def test_no_statement_of_a_later_hop_scans_the_graph(study, telegram, neo4j, monkeypatch):
@@ -16,9 +16,15 @@ def test_no_statement_of_a_later_hop_scans_the_graph(study, telegram, neo4j, mon
         statements[text] = parameters
         return run(self, text, **parameters)
 
+    def recorded_alone(self, text, parameters, records=Database.records):
+        statements[text] = parameters
+        return records(self, text, parameters)
+
     monkeypatch.setattr(Transaction, "run", recorded)
+    monkeypatch.setattr(Database, "records", recorded_alone)
     project.run()
     assert len(statements) > 30
+    assert any(text.startswith("// Snowball") for text in statements)
     scanning = []
     for text, parameters in statements.items():
         plan = neo4j.explain(DIALECT + text, parameters).plan["args"]["string-representation"]
