@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Literal
 
@@ -36,6 +36,14 @@ class Extract:
         self._partly_read = self._shared_accounts = 0
         self._undated = Counter[str]()
 
+    @cached_property
+    def _owners(self) -> Owners:
+        return Owners(self._reader)
+
+    @cached_property
+    def _shared_keys(self) -> set[str]:
+        return self._reader.shared_keys()
+
     def table(self, name: TableName) -> Sheet:
         if name == "accounts":
             return typed(self._counted(account_rows(self._reader)), ACCOUNT_COLUMNS)
@@ -50,11 +58,11 @@ class Extract:
             columns = {**ACCOUNT_COLUMNS, "node_type": "string", **MESSAGE_COLUMNS}
             rows = self._accounts_and_messages()
         else:
-            rows = Owners(self._reader).rows() if self.cut.level == "actors" else account_rows(self._reader)
+            rows = self._owners.rows() if self.cut.level == "actors" else account_rows(self._reader)
         return typed(map(_without_fetch_times, self._counted(rows)), columns)
 
     def network_edges(self, *, with_days: bool = False) -> Sheet:
-        owners = Owners(self._reader)
+        owners = self._owners
         self._shared_accounts = sum(len(actors) > 1 for actors in owners.of.values())
         if self.cut.level == "messages":
             sheet = self._stored_edges()
@@ -101,14 +109,14 @@ class Extract:
             yield chunk
 
     def _accounts_and_messages(self) -> Iterator[list[Props]]:
-        taken = self._reader.shared_keys()
+        taken = self._shared_keys
         for rows in account_rows(self._reader):
             yield [with_own({"node_type": "account", "fetched": row["state"] == "fetched"}, row) for row in rows]
         for rows in message_rows(self._reader, in_network=True):
             yield [with_own({"node_type": "message"}, row) | {"key": _message_id(row["key"], taken)} for row in rows]
 
     def _stored_edges(self) -> Sheet:
-        reader, taken = self._reader, self._reader.shared_keys()
+        reader, taken = self._reader, self._shared_keys
 
         def rows(label: Label, keys: Iterable[list[str]]) -> Iterator[list[Props]]:
             for edges in read_ahead(partial(reader.edges, label), pieces(keys)):

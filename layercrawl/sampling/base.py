@@ -144,7 +144,7 @@ class Sampler(Strict):
     @property
     def records(self) -> Literal["accounts", "ties", "mutual ties", "members"]:
         """Its sample is the accounts that it picks, the ties in its steps, or its state's `members`."""
-        return "accounts"
+        return "ties" if self.queues else "accounts"
 
     @property
     def draws_or_ranks(self) -> bool:

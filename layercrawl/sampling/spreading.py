@@ -23,7 +23,15 @@ def _of_edges(edges: list[tuple[str, str]]) -> list[Pick]:
     return [Pick(*pair) for pair in parents.items()]
 
 
-class Snowball(Sampler):
+class _OfTwoForms(Sampler):
+    """One form takes all of an account's neighbours or none. The other draws among them, and queues."""
+
+    @property
+    def draws_or_ranks(self) -> bool:
+        return self.queues
+
+
+class Snowball(_OfTwoForms):
     neighbours: Size | None = None
     max_pages: Size | None = None
 
@@ -39,14 +47,6 @@ class Snowball(Sampler):
     def queues(self) -> bool:
         return self.neighbours is not None
 
-    @property
-    def draws_or_ranks(self) -> bool:
-        return self.queues
-
-    @property
-    def records(self) -> Literal["accounts", "ties"]:
-        return "ties" if self.queues else "accounts"
-
     def select(self, round_: Round) -> Selection:
         if not self.neighbours:
             return Selection(round_.picks("snowball"))
@@ -57,7 +57,7 @@ class Snowball(Sampler):
         return Selection(picks, mark, steps, "exhausted: the last accounts named nobody new")
 
 
-class ForestFire(Sampler):
+class ForestFire(_OfTwoForms):
     form: Literal["burn_test", "geometric"] | None = None
     p_burn: float | None = Field(None, ge=0, le=1)
     p_forward: float | None = Field(None, ge=0, lt=1)
@@ -87,14 +87,6 @@ class ForestFire(Sampler):
     @property
     def followed(self) -> Direction:
         return self.lists or ("out" if self.queues else "both")
-
-    @property
-    def draws_or_ranks(self) -> bool:
-        return self.queues
-
-    @property
-    def records(self) -> Literal["accounts", "ties"]:
-        return "ties" if self.queues else "accounts"
 
     def select(self, round_: Round) -> Selection:
         return self._geometric(round_) if self.queues else self._burn_test(round_)
@@ -164,10 +156,6 @@ class Spikyball(Sampler):
     @property
     def queues(self) -> bool:
         return True
-
-    @property
-    def records(self) -> Literal["ties"]:
-        return "ties"
 
     def select(self, round_: Round) -> Selection:
         mark, depth = round_.state or (0, 0)
