@@ -2,6 +2,7 @@
 
 import gzip
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.metadata import entry_points
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from studies import edge_list, edges_csv
 
 from layercrawl import ConfigError
 from layercrawl.archive.journal import Journal
+from layercrawl.graph.marker import Marker
 
 BOTH = {"direction": "both"}
 F = edges_csv(["01", "02", "03", "04", "12", "45"])
@@ -92,6 +94,20 @@ def test_walkers_keep_track_of_accounts_that_are_merged_and_rebuild_the_same(stu
     assert len(project.fetched()) > 5 and sample.size() > 3
     assert project.memory().state.get("jumps", 0) == 0
     assert project.rebuilds_the_same()
+
+
+def test_a_quick_walk_shares_commits_and_still_lets_others_read(study, monkeypatch):
+    graph, commits, seen = nx.barabasi_albert_graph(400, 3, seed=1), Counter(), []
+    walk = {"type": "random_walk", "per_hop": 200}
+    project = study(edge_list([0], sampler=walk, connector=BOTH, stop={"hops": 2}), edges_csv(graph.edges))
+    moves = Marker._moves
+    monkeypatch.setattr(Marker, "_moves", lambda *arguments: commits.update(["made"]) or moves(*arguments))
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(project.run)
+        while not wait([running], 0.1).done:
+            seen.append(len(project.accounts(fetched=True)))
+    assert len(project.fetched()) == 201 and commits["made"] < 150
+    assert any(1 < count < 201 for count in seen) and project.rebuilds_the_same()
 
 
 def test_the_sample_leaves_out_what_was_only_observed(study):

@@ -100,6 +100,10 @@ def test_a_geometric_fire_burns_none_with_0_3_and_2_33_on_average(study):
     assert abs(1 - len(forward) / 800 - 0.3) < 4 * (0.21 / 800) ** 0.5
     assert abs(forward.total() / 800 - 7 / 3) < 4 * (0.7 / 0.09 / 800) ** 0.5
     assert abs((len(project.steps()) - forward.total()) / 800 - 0.25) < 4 * (0.2 / 0.64 / 800) ** 0.5
+    dies = 0  # within ever more generations of a tree in which each account burns as these did
+    for _ in range(100):
+        dies = sum(dies ** forward[f"s{n}"] for n in range(800)) / 800
+    assert dies == pytest.approx(3 / 7, abs=0.08)
 
 
 def test_a_geometric_fire_burns_an_account_once_and_jumps_when_it_dies(study):
@@ -207,6 +211,14 @@ def test_rank_degree_uses_no_edge_twice_and_pays_for_every_neighbours_degree(stu
     levels = [distances[int(node)] for node in project.order()]
     assert levels == sorted(distances.values())
     assert len(set(map(frozenset, project.steps()))) == len(project.steps()) == graph.subgraph(distances).size()
+
+
+@pytest.mark.parametrize("sampler", ["rank_degree", "radices"])
+def test_an_exhausted_ranking_finds_no_more_when_run_again(study, sampler):
+    seeds = [f"s{n}" for n in range(25)]
+    project = crawled(study, seeds, {"type": sampler, "walkers": 1}, edges_csv((seed, f"{seed}x") for seed in seeds))
+    before = project.steps(), project.memory().state
+    assert not project.run().hops and (project.steps(), project.memory().state) == before
 
 
 def test_radices_walks_each_edge_once_and_always_to_the_most_followers(study):

@@ -41,4 +41,5 @@ WITH reduce(walk = {walkers: start, misses: $misses, visits: []}, draw IN $draws
             }]][0] END]}
     END
   }[0] END) AS walk
-RETURN walk {.visits, .misses, .halt, .wanted, .walker} AS walk
+RETURN walk {.visits, .misses, .halt, .wanted, .walker} AS walk,
+       EXISTS { MATCH (alias:_AccountAlias) WHERE alias.key IN $positions + [$draws[0].forced] } AS has_former_keys

@@ -13,6 +13,7 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.records import UNNAMED
 from layercrawl.crawl.budget import BudgetSpent
+from layercrawl.crawl.commits import SharedCommits
 from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.preview import expected
 from layercrawl.crawl.reading import Reader
@@ -112,24 +113,28 @@ class Crawl:
         self, hop: int, scope: Scope, wanted: Scope, idle: dict[str, str]
     ) -> tuple[dict[str, Paused], dict[str, str]]:
         pauses: dict[str, Paused] = {}
-        while True:
-            if round_id := self._ledger.open_round():
-                layers, is_tracing = self._ledger.layers_in(round_id), self._ledger.traces_only(round_id)
-                latest = self._fetch(hop, layers, is_tracing)
-                pauses |= latest
-                if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
-                    return pauses, idle
-                self._journal.close_round(hop, {layer: str(why) for layer, why in latest.items()}, traced=is_tracing)
-                self._replay.catch_up(self._advance or (lambda _: None))
-            plan = self.selector.next_round(scope, hop)
-            idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
-            if not plan.tasks:
-                self._journal.remember(plan.memories)
-                self._journal.add("hop_end", hop, {})
-                self._replay.catch_up()
-                self._report_silent_rules(hop)
-                return pauses, idle
-            self._journal.open_round(hop, None, plan.memories, plan.tasks)
+        with SharedCommits(self.space, self.selector.sources.values()) as commits:
+            while True:
+                if round_id := self._ledger.open_round():
+                    layers, is_tracing = self._ledger.layers_in(round_id), self._ledger.traces_only(round_id)
+                    latest = self._fetch(hop, layers, is_tracing, commits)
+                    pauses |= latest
+                    if self._holds_up_nothing(hop, round_id, _waiting(pauses), wanted):
+                        return pauses, idle
+                    reasons = {layer: str(why) for layer, why in latest.items()}
+                    self._journal.close_round(hop, reasons, traced=is_tracing)
+                    with commits.writing():
+                        self._replay.catch_up(self._advance or (lambda _: None))
+                plan = self.selector.next_round(scope, hop)
+                idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
+                if not plan.tasks:
+                    break
+                self._journal.open_round(hop, None, plan.memories, plan.tasks)
+        self._journal.remember(plan.memories)
+        self._journal.add("hop_end", hop, {})
+        self._replay.catch_up()
+        self._report_silent_rules(hop)
+        return pauses, idle
 
     def _holds_up_nothing(self, hop: int, round_id: int, waiting: dict[str, datetime | None], wanted: Scope) -> bool:
         """While no other layer could go on anyway, leaving the round open keeps the sample as it would have been."""
@@ -140,12 +145,13 @@ class Crawl:
             return False
         return not self.selector.next_round(wanted.without(waiting.keys() | self._ledger.paused_in(hop)), None).tasks
 
-    def _fetch(self, hop: int, layers: list[str], is_tracing: bool) -> dict[str, Paused]:
+    def _fetch(self, hop: int, layers: list[str], is_tracing: bool, commits: SharedCommits) -> dict[str, Paused]:
         advance = self._progress(hop, layers, is_tracing)
         self._book_time(hop, is_due=self._config.stop.time is not None)
         fetching = self.fetcher.start(hop, layers)
         try:
             while not wait([fetching], WRITE_EVERY).done:
+                commits.close()
                 self._replay.catch_up(advance)
                 self._book_time(hop)
             if pauses := fetching.result():  # otherwise the rest is written with the round's end

@@ -1,6 +1,7 @@
 """The connection to Neo4j, and its failures in users' words."""
 
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,16 +18,17 @@ from layercrawl.server.state import ServerState
 T = TypeVar("T")
 DIALECT = "CYPHER 5\n"  # a researcher's own server may default to a later one
 OLDEST_SERVER = (5, 26)
+MOST_READERS = 4
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # it logs each retry
 
 
 class Transaction:
-    def __init__(self, managed: neo4j.ManagedTransaction) -> None:
-        self._managed = managed
+    def __init__(self, driven: neo4j.ManagedTransaction | neo4j.Transaction) -> None:
+        self._driven = driven
 
     def run(self, text: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        return [dict(record) for record in self._managed.run(DIALECT + text, parameters)]
+        return [dict(record) for record in self._driven.run(DIALECT + text, parameters)]
 
     def value(self, text: str, /, **parameters: Any) -> Any:
         """The one value that the statement returns."""
@@ -37,6 +39,7 @@ class Database:
     def __init__(self, uri: str, user: str, password: str | None, name: str | None = None) -> None:
         self.uri = uri
         self._name = name
+        self._shared: Transaction | None = None
         self._driver = neo4j.GraphDatabase.driver(
             uri,
             auth=None if password is None else (user, password),
@@ -59,7 +62,7 @@ class Database:
             return session.execute_write(lambda managed: work(Transaction(managed)))
 
     def rows(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        return self.read(lambda tx: tx.run(statement(name, Label="Account"), **parameters))
+        return self.records(statement(name), parameters)
 
     def record(self, text: str, /, **parameters: Any) -> dict[str, Any]:
         """The one record that a reading statement returns."""
@@ -68,10 +71,27 @@ class Database:
     def records(self, text: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
         """Of one reading statement, with a round trip less than `read` takes."""
         with self._in_plain_words():
+            if self._shared:
+                return self._shared.run(text, **parameters)
             found = self._driver.execute_query(
                 DIALECT + text, parameters, neo4j.RoutingControl.READ, self._name, result_transformer_=list
             )
         return list(map(dict, found))
+
+    @property
+    def readers_at_once(self) -> int:
+        """Neo4j Community gives each statement one processor."""
+        return 1 if self._shared else min(os.cpu_count() or 1, MOST_READERS)
+
+    @contextmanager
+    def shared(self) -> Iterator[Transaction]:
+        """A transaction that `records` joins, and so sees what is not committed yet. It is never run again."""
+        with self.session() as session, session.begin_transaction() as driven:
+            self._shared = Transaction(driven)
+            try:
+                yield self._shared
+            finally:
+                self._shared = None
 
     def explain(self, text: str, parameters: dict[str, Any]) -> neo4j.ResultSummary:
         with self.session(notifications_min_severity="WARNING") as session:

@@ -1,6 +1,7 @@
 """The node that ties a database to one archive, and says how much of that it holds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from filelock import BaseFileLock
@@ -20,6 +21,7 @@ class Marker:
         self._project_id = project_id
         self._lock = lock
         self._is_local = is_local
+        self._shared: Transaction | None = None
         self.values: dict[str, Any] = {}
 
     @property
@@ -80,22 +82,31 @@ class Marker:
 
     def advance(self, position: int, work: Callable[[Transaction], object]) -> None:
         """Do the work and move the marker in one transaction, so that each page is applied exactly once."""
-        expected = self.applied
-
-        def both(tx: Transaction) -> None:
-            rows = tx.run(statement("schema/advance"), project=self._project_id, expected=expected, position=position)
-            found = rows[0]["found"] if rows else None
-            if found == expected:
-                work(tx)
-            elif found != position:  # equal if this is a retry of a commit whose answer was lost
-                raise LayercrawlError(
-                    "The graph changed under this command. Is a copy of this project using the same database? "
-                    "Stop it, then run `layercrawl rebuild`."
-                )
-
-        with self._lock:
-            self._database.write(both)
+        if self._shared:
+            work(self._shared)
+        else:
+            with self._lock:
+                self._database.write(lambda tx: self._moves(tx, self.applied, position) and work(tx))
         self.values["applied"] = position
+
+    @contextmanager
+    def one_commit(self) -> Iterator[None]:
+        """All advances inside share a transaction. After an error the graph is as before, and the command must end."""
+        before = self.applied
+        with self._lock, self._database.shared() as self._shared:
+            try:
+                yield
+                if not self._moves(self._shared, before, self.applied):
+                    raise _changed()
+            finally:
+                self._shared = None
+
+    def _moves(self, tx: Transaction, expected: int, position: int) -> bool:
+        """False if the marker is there already, as in the retry of a commit whose answer was lost."""
+        rows = tx.run(statement("schema/advance"), project=self._project_id, expected=expected, position=position)
+        if not rows or rows[0]["found"] not in (expected, position):
+            raise _changed()
+        return bool(rows[0]["found"] == expected)
 
     def erase_graph(self) -> None:
         """Remove layercrawl's nodes, and no others."""
@@ -106,3 +117,10 @@ class Marker:
                 while self._database.write(lambda tx, text=text: tx.value(text)):  # type: ignore[misc]
                     pass
         self.set(applied=0, rules=None, filters=None, annotations=None)
+
+
+def _changed() -> LayercrawlError:
+    return LayercrawlError(
+        "The graph changed under this command. Is a copy of this project using the same database? "
+        "Stop it, then run `layercrawl rebuild`."
+    )

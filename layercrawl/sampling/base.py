@@ -81,7 +81,7 @@ class Round:
 
     def current_keys(self, keys: Sequence[Any]) -> list[Any]:
         """A key in a sampler's state may since have become an alias."""
-        aliases = dict(self.database.rows("identity/resolve", keys=keys)[0]["pairs"])
+        aliases = dict(self.database.record(statement("identity/resolve", Label="Account"), keys=keys)["pairs"])
         return [aliases.get(key, key) for key in keys]
 
     def seeds(self) -> list[str]:
@@ -145,6 +145,10 @@ class Sampler(Strict):
     def records(self) -> Literal["accounts", "ties", "mutual ties", "members"]:
         """Its sample is the accounts that it picks, the ties in its steps, or its state's `members`."""
         return "ties" if self.queues else "accounts"
+
+    @property
+    def runs_only_our_cypher(self) -> bool:
+        return type(self).__module__.startswith(f"{__package__}.") and self.type != "cypher"
 
     @property
     def draws_or_ranks(self) -> bool:

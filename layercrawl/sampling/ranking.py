@@ -18,7 +18,6 @@ MOST_IDLE_SWEEPS = 20  # in a row, in which every walker only jumped
 class _State(msgspec.Struct):
     positions: list[str] = []
     sweeps: int = 0
-    idle_sweeps: int = 0
 
 
 class _Ranking(InSteps):
@@ -40,16 +39,17 @@ class _Ranking(InSteps):
         state.positions = round_.current_keys(state.positions) or self.first_positions(round_)
         if not state.positions:
             return Selection([], round_.state, stopped=NO_START)
-        while state.idle_sweeps < MOST_IDLE_SWEEPS:
+        last_moved = msgspec.to_builtins(state)
+        while state.sweeps - last_moved["sweeps"] < MOST_IDLE_SWEEPS:
             found = round_.ask("unranked", positions=state.positions, score=self.ranked_by)
             if found["needed"]:
                 return lacking(found["needed"], state, steps)
             state.sweeps += 1
             moves = self.sweep(round_, state, self._used(round_, found["around"], steps))
             steps += moves
-            state.idle_sweeps = 0 if moves else state.idle_sweeps + 1
-        state.idle_sweeps = 0  # new seeds or a looser filter may give it more
-        return Selection([], msgspec.to_builtins(state), steps, "exhausted: it finds no edge that it has not used")
+            last_moved = msgspec.to_builtins(state) if moves else last_moved
+        # The next command makes the same jumps, which find more only after new seeds or a looser filter.
+        return Selection([], last_moved, steps, "exhausted: it finds no edge that it has not used")
 
     def _used(self, round_: Round, around: list[list[str]], unstored: list[Step]) -> defaultdict[str, list[str]]:
         keys = {name: names[0] for names in around for name in names}

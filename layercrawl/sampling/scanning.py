@@ -1,15 +1,17 @@
 """Samplers that choose among the candidates anew in each round. Each one's rule is the Cypher file of its name."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from layercrawl import tables
 from layercrawl.config.values import Count, Size
 from layercrawl.errors import ConfigError, QueryError
 from layercrawl.sampling.base import PER_HOP_IN_STEPS, Pick, Round, Sampler, Selection
 
-FIRST_LOOK = 5  # candidates scored in full for each one wanted
+FIRST_LOOK = 3  # candidates scored in full for each one wanted
 
 
 class Seeds(Sampler):
@@ -89,13 +91,21 @@ class Degree(Sampler):
     def select(self, round_: Round) -> Selection:
         limit = min(self.k, round_.room)
         since = round_.ask("last_found")["hop"] or 0 if self.scope == "last_hop" else 0
+        parts = round_.database.readers_at_once
+        with ThreadPoolExecutor(parts) as threads:
+            bests = list(threads.map(partial(self._best, round_, limit, since, parts), range(parts)))
+        ranked = sorted((-score, draw, key, parent) for best in bests for key, parent, score, draw in best)
+        return Selection([Pick(key, parent) for _, _, key, parent in ranked[:limit]])
+
+    def _best(self, round_: Round, limit: int, since: int, parts: int, part: int) -> list[list[Any]]:
         looked_at = round_.kept.get("looked_at", FIRST_LOOK * limit)
+        among = {"found_since": since, "parts": parts, "part": part}
         while True:  # until nobody who was not looked at could be among the best
-            found = round_.ask("degree", limit=limit, score=self.score, found_since=since, looked_at=looked_at)
-            best = found["best"]
+            found = round_.ask("degree", limit=limit, score=self.score, looked_at=looked_at, **among)
+            best = list(found["best"])
             if not found["has_more"] or (len(best) == limit and best[-1][2] > found["lowest_bound"]):
                 round_.kept["looked_at"] = looked_at
-                return Selection([Pick(key, parent) for key, parent, _ in best])
+                return best
             looked_at *= FIRST_LOOK
 
 

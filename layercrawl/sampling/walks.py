@@ -136,10 +136,10 @@ class RandomWalk(Walk):
 
 def _renamed(round_: Round, walk: Position) -> bool:
     """A walker that cannot go on may only have lost track of an account that was merged."""
-    keys = [walk.at, walk.start, walk.pending.get("forced")]
+    keys = [walk.at, walk.start, walk.pending.get("forced"), *walk.positions]
     if (current := round_.current_keys(keys)) == keys:
         return False
-    walk.at, walk.start = current[:2]
+    walk.at, walk.start, _, *walk.positions = current
     walk.pending = walk.pending | ({"forced": current[2]} if current[2] else {})
     return True
 
@@ -149,7 +149,8 @@ class Frontier(Walk):
 
     def select(self, round_: Round) -> Selection:
         walk, steps, count = msgspec.convert(round_.state or {}, Position), list[Step](), FIRST_STEPS
-        *walk.positions, forced = round_.current_keys([*walk.positions, walk.pending.get("forced")])
+        if not walk.pending:
+            _renamed(round_, walk)
         is_fresh = False
         while walk.misses < self.trap_cap:
             if len(walk.positions) != self.walkers:
@@ -160,9 +161,12 @@ class Frontier(Walk):
             if is_unchecked and (needed := round_.ask("unranked", positions=walk.positions, score=None)["needed"]):
                 return lacking(needed, walk, steps)
             draws = self.draws(round_, walk, count)
-            draws[0] |= walk.pending and walk.pending | {"forced": forced}
+            draws[0] |= walk.pending
             position = {"positions": walk.positions, "misses": walk.misses, "trap_cap": self.trap_cap}
-            went = round_.ask("frontier", draws=draws, **position)["walk"]
+            found = round_.ask("frontier", draws=draws, **position)
+            if found["has_former_keys"] and _renamed(round_, walk):
+                continue
+            went = found["walk"]
             for walker, source, target in filter(None, went["visits"]):
                 steps.append((source, target))
                 walk.positions[walker], is_fresh = target, False
