@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 from layercrawl.errors import ConfigError, LayercrawlError
 
 if TYPE_CHECKING:
+    from layercrawl.matching.table import match_accounts
     from layercrawl.project import Project
 
-__all__ = ["ConfigError", "LayercrawlError", "Project"]
+__all__ = ["ConfigError", "LayercrawlError", "Project", "match_accounts"]
 
 
 def __getattr__(name: str) -> object:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> object:
         from layercrawl.project import Project
 
         return Project
+    if name == "match_accounts":
+        from layercrawl.matching.table import match_accounts
+
+        return match_accounts
     raise AttributeError(name)

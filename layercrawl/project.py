@@ -12,6 +12,7 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import read_account
 from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
+from layercrawl.crawl.matching import Matching
 from layercrawl.crawl.preview import candidates, expected
 from layercrawl.crawl.reports import HopReport, NextHop, RunReport
 from layercrawl.crawl.sampling import check_samplers
@@ -19,9 +20,10 @@ from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
 from layercrawl.graph.listing import list_statements
+from layercrawl.linking import Linking
 from layercrawl.naming import Naming, id_of, layer_of
 from layercrawl.reporting import Reporter
-from layercrawl.results import File, Layers, Results, listed
+from layercrawl.results import File, Layers, listed
 from layercrawl.sampling.slots import slots_of
 from layercrawl.server.local import LocalServer
 from layercrawl.server.state import ServerState
@@ -34,7 +36,7 @@ OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
 
 
-class Project(Results):
+class Project(Linking):
     """A folder with a `layercrawl.yaml`. The file is read anew for each call, and nothing stays open between calls."""
 
     @classmethod
@@ -86,7 +88,7 @@ class Project(Results):
         with self._open() as space:
             seeds = space.checked_seeds()
             space.sources(list(space.config.layers))
-            space.blueprint.annotation_fingerprint()
+            space.check_tables()
             has_cypher = any(
                 rules.accounts or rules.messages or rules.edges for rules in space.blueprint.filters.values()
             )
@@ -149,6 +151,7 @@ class Project(Results):
             selector, hand_coded = self._selector(space, layers, coding, include)
             if Ledger(space.journal).open_hop() is None:
                 space.upkeep.record_seeds()
+                Matching(space).keep_current()
             upcoming = expected(selector, Scope(layers, hand_coded), space)
             if file:
                 rows = {name: candidates(name, each.accounts, space) for name, each in upcoming.items()}
@@ -181,7 +184,7 @@ class Project(Results):
                     f"{space.journal.store.path} holds no crawl, so there is nothing to rebuild from."
                 )
             space.blueprint.rule_fingerprints()  # whatever is wrong with rules or tables shows before the graph is gone
-            space.blueprint.annotation_fingerprint()
+            space.check_tables()
             self._reporter.note("Rebuilding. Changes made directly in Neo4j are not in the archive, and are dropped.")
             with space.graph_held_still():
                 if space.server:
@@ -221,7 +224,7 @@ class Project(Results):
         unfinished = ledger.open_layers()
         sources = space.sources([name for name in space.config.layers if name in layers or name in unfinished])
         hand_coded = coding.take_back(Path(include).expanduser() if include else None)
-        space.blueprint.annotation_fingerprint()  # whatever is wrong with the tables shows before Neo4j starts
+        space.check_tables()  # whatever is wrong with the tables shows before Neo4j starts
         with space.graph_held_still():
             space.upkeep.bring_up_to_date(to_crawl=True)
         check_samplers(space)

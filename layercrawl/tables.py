@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
@@ -13,10 +13,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from layercrawl.errors import ConfigError
+from layercrawl.files import replacing, replacing_bytes
 
 DELIMITERS = ("\t", ",", ";", "|")
 SEPARATORS = (*DELIMITERS, " ")
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+SHEET_SUFFIXES = (".csv", ".xlsx")
 HEAD_LINES = 200
 MOST_TITLE_ROWS = 3  # of several cells; more are data, and then one that happens to read like a header
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?:#(.+))?", re.IGNORECASE)
@@ -120,6 +122,26 @@ def whole_id(text: str, path: Path, line: int) -> str:
 def inert(value: Any) -> Any:
     """A spreadsheet would run some texts as formulas."""
     return f"'{value}" if isinstance(value, str) and value.startswith(FORMULA_STARTS) else value
+
+
+def check_sheet_name(path: Path) -> None:
+    if path.suffix.lower() not in SHEET_SUFFIXES:
+        raise ConfigError(f"{path}: the format goes by the extension, which is .csv or .xlsx.")
+    if not path.parent.is_dir():
+        raise ConfigError(f"{path}: there is no folder {path.parent}. Create it first.")
+
+
+def write_sheet(path: Path, title: str, lines: Iterable[Sequence[Any]]) -> None:
+    """For a person to fill in."""
+    if path.suffix.lower() == ".xlsx":
+        from layercrawl.workbooks import write_workbook
+
+        with replacing_bytes(path) as binary:
+            write_workbook(binary, {title: lines})
+    else:
+        with replacing(path) as file:
+            file.write("\ufeff")  # without it, Excel garbles all but ASCII
+            csv.writer(file).writerows([inert(value) for value in line] for line in lines)
 
 
 def _is_comment(line: str, layout: Layout) -> bool:

@@ -19,6 +19,7 @@ from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.database import Database, connect_to_local, connect_to_own
 from layercrawl.graph.lookup import Lookup
 from layercrawl.graph.marker import Marker
+from layercrawl.matching.decisions import FILE_NAME, DecisionFile
 from layercrawl.parsing.rules import Rules
 from layercrawl.reporting import Reporter
 from layercrawl.server.local import LocalServer
@@ -33,6 +34,7 @@ class Workspace(ExitStack):
         self.folder = folder
         self.reporter = reporter
         self.config, self.source = load_config(folder)
+        self._is_taken = False
 
     @property
     def name(self) -> str:
@@ -93,6 +95,11 @@ class Workspace(ExitStack):
         self.blueprint.check_languages()
         return self.blueprint.seeds
 
+    def check_tables(self) -> None:
+        """Those that lie over the graph."""
+        self.blueprint.annotation_fingerprint()
+        DecisionFile(self.folder, self.blueprint.naming).read()
+
     def sources(self, layers: Sequence[str]) -> dict[str, Sources]:
         for name in layers:
             if self.blueprint.all_rule_sets(name).count(Rules()) > len(self.config.layers[name].sources):
@@ -107,7 +114,9 @@ class Workspace(ExitStack):
         if not file.parent.is_dir():
             raise ConfigError(f"{file}: there is no folder {file.parent}. Create it first.")
         named = (text.replace("\\", "/").partition("#")[0] for text in self.source.texts if file.name in text)
-        if any((self.folder / Path(name).expanduser()).resolve() == file.resolve() for name in (*named, *FILES)):
+        if any(
+            (self.folder / Path(name).expanduser()).resolve() == file.resolve() for name in (*named, *FILES, FILE_NAME)
+        ):
             raise ConfigError(f"{file}: the project reads this file. Choose another name.")
 
     def take_for_crawling(self) -> None:
@@ -116,8 +125,9 @@ class Workspace(ExitStack):
             self.enter_context(FileLock(self.scratch / "crawl.lock", timeout=2))
         except Timeout:
             raise LayercrawlError(
-                f"Another hop, run or rebuild is at work in {self.folder}. Wait for it, or stop it with Ctrl-C."
+                f"Another hop, run, match or rebuild is at work in {self.folder}. Wait for it, or stop it with Ctrl-C."
             ) from None
+        self._is_taken = True
 
     @contextmanager
     def graph_held_still(self) -> Iterator[None]:
@@ -133,7 +143,9 @@ class Workspace(ExitStack):
             self._writing.release()
 
     def graph_to_read(self) -> Database:
-        """The database, up to date unless a running crawl is seeing to that."""
+        """The database, up to date unless a crawl, or this command as one, is seeing to that."""
+        if self._is_taken:
+            return self.database
         if not self._is_being_crawled():
             with self.graph_held_still():
                 if not self._is_being_crawled():

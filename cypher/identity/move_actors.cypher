@@ -1,4 +1,5 @@
+// Only the seeds' edges move. The others are laid over the graph anew when the hop ends.
 UNWIND $pairs AS pair
-MATCH (actor:Actor)-[control:CONTROLS]->(:Account {key: pair[0]}), (kept:Account {key: pair[1]})
+MATCH (actor:Actor)-[control:CONTROLS {source: 'seed'}]->(:Account {key: pair[0]}), (kept:Account {key: pair[1]})
 MERGE (actor)-[moved:CONTROLS]->(kept)
-  ON CREATE SET moved = properties(control)
+SET moved = properties(control)

@@ -1,4 +1,3 @@
 UNWIND $rows AS row
 MERGE (actor:Actor {key: row.key})
-  ON CREATE SET actor.name = row.name, actor.id = row.id
-SET actor.seed = true
+SET actor.name = row.name, actor.id = row.id, actor.seed = true

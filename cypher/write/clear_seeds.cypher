@@ -10,8 +10,9 @@ CALL () {
   MATCH (node:Account|Message {seed: true}) REMOVE node.seed, node._actors
   WITH node, node.key AS key, node:Account AS is_account
   CALL (node) {
-    WITH node WHERE coalesce(node.state, 'discovered') = 'discovered' AND NOT node.key IN $kept AND NOT EXISTS { (node)--() }
-    DELETE node
+    WITH node WHERE coalesce(node.state, 'discovered') = 'discovered' AND NOT node.key IN $kept
+      AND NOT EXISTS { (node)-[:!CONTROLS]-() }
+    DETACH DELETE node
   }
   RETURN collect(CASE WHEN is_account THEN key END) AS keys
 }

@@ -18,7 +18,7 @@ from layercrawl.sampling.base import Pick
 # A position orders the journal: an entry's id times PAGES, plus a page's number.
 PAGES = 1_000_000
 
-EntryType = Literal["seeds", "hop", "round", "task", "round_end", "hop_end"]
+EntryType = Literal["seeds", "hop", "round", "task", "round_end", "hop_end", "copies"]
 
 
 def end_of(entry: int) -> int:
@@ -82,17 +82,17 @@ class Journal:
 
     def add(self, type_: EntryType, hop: int, data: Any) -> None:
         with self.store.transaction() as db:
-            _add_entry(db, type_, hop, data)
+            add_entry(db, type_, hop, data)
 
     def open_round(self, hop: int, opening: Any | None, memories: Sequence[Memory], tasks: Sequence[NewTask]) -> None:
         """Record a round's selections and sampler states, and with `opening` the hop that it starts, all or none."""
         with self.store.transaction() as db:
             if opening is not None:
-                _add_entry(db, "hop", hop, opening)
-            round_id = _add_entry(db, "round", hop, {})
+                add_entry(db, "hop", hop, opening)
+            round_id = add_entry(db, "round", hop, {})
             write_memories(db, memories)
             for new in tasks:
-                task_id = _add_entry(db, "task", hop, {"resumes": new.resumes})
+                task_id = add_entry(db, "task", hop, {"resumes": new.resumes})
                 db.execute(
                     "INSERT INTO tasks (id, round, hop, layer, connector, sampler, slot, size, state, next) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'open', ?)",
@@ -131,14 +131,14 @@ class Journal:
         """Tasks that are still open are deferred to their layer's next hop. Untraced messages are simply found anew."""
         with self.store.transaction() as db:
             db.execute("UPDATE tasks SET state = iif(size, 'deferred', 'dropped') WHERE state = 'open'")
-            _add_entry(db, "round_end", hop, {"paused": paused, "traced": traced})
+            add_entry(db, "round_end", hop, {"paused": paused, "traced": traced})
 
     def add_pages(self, pages: Sequence[NewPage]) -> None:
         with self.store.transaction() as db:
             for task_id, number, page, spent in pages:
                 details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
                 origin = (page.connector, page.source, _text(page.passed_on))
-                row = (task_id * PAGES + number, task_id, _now(), *details, zlib.compress(page.body, 3), *origin)
+                row = (task_id * PAGES + number, task_id, now(), *details, zlib.compress(page.body, 3), *origin)
                 db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
                 following = (page.next and _text(page.next), "open" if page.next else "done")
                 db.execute(
@@ -149,7 +149,7 @@ class Journal:
 
     def add_coding(self, file: str, accounts: Mapping[str, Any]) -> None:
         with self.store.transaction() as db:
-            db.execute("INSERT INTO codings (at, file, accounts) VALUES (?, ?, ?)", (_now(), file, _text(accounts)))
+            db.execute("INSERT INTO codings (at, file, accounts) VALUES (?, ?, ?)", (now(), file, _text(accounts)))
 
     def codings(self) -> list[dict[str, Any]]:
         return [json.decode(text) for (text,) in self.store.rows("SELECT accounts FROM codings ORDER BY id")]
@@ -245,9 +245,9 @@ def read_outcomes(text: str) -> dict[str, Outcome]:
     return json.decode(text, type=dict[str, Outcome])
 
 
-def _add_entry(db: sqlite3.Connection, type_: EntryType, hop: int, data: Any) -> int:
+def add_entry(db: sqlite3.Connection, type_: EntryType, hop: int, data: Any) -> int:
     query = "INSERT INTO entries (type, hop, at, data) VALUES (?, ?, ?, ?)"
-    return db.execute(query, (type_, hop, _now(), _text(data))).lastrowid or 0
+    return db.execute(query, (type_, hop, now(), _text(data))).lastrowid or 0
 
 
 def _add_spending(db: sqlite3.Connection, spent: Spent) -> None:
@@ -268,5 +268,5 @@ def _text(value: Any) -> str:
     return json.encode(value).decode()
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat()

@@ -45,7 +45,7 @@ class Ledger:
 
     def open_hop(self) -> int | None:
         entry = self._journal.last()
-        return entry.hop if entry and entry.type not in ("seeds", "hop_end") else None
+        return entry.hop if entry and entry.type not in ("seeds", "hop_end", "copies") else None
 
     def open_layers(self) -> set[str]:
         """The layers that an unfinished hop may still need."""

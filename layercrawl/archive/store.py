@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from layercrawl.errors import LayercrawlError
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Store:

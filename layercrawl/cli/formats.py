@@ -17,6 +17,7 @@ from layercrawl.graph.queries import Table
 from layercrawl.tables import inert
 
 MOST_ALIGNED_ROWS = 2000  # aligning more takes longer than anyone would wait
+LONGEST_SIDE = 500
 
 
 def for_json(value: Any) -> Any:
@@ -60,3 +61,14 @@ def print_table(table: Table) -> None:
     for row in table.rows:
         shown.add_row(*(Text(printable(_cell(value))) for value in row))
     Console(width=None if sys.stdout.isatty() else 10_000).print(shown)
+
+
+def print_side_by_side(one: dict[str, Any], other: dict[str, Any]) -> None:
+    shown = RichTable(box=box.MINIMAL, show_header=False, show_edge=False, pad_edge=False, expand=True)
+    shown.add_column(style="dim")
+    for _ in range(2):
+        shown.add_column(ratio=1, overflow="fold")
+    for name in one:
+        if any(cells := [printable(_cell(side[name]))[:LONGEST_SIDE] for side in (one, other)]):
+            shown.add_row(name.replace("_", " "), *map(Text, cells))
+    Console().print(shown)

@@ -28,7 +28,7 @@ class _WithExamples(click.Command):
 
     def invoke(self, ctx: click.Context) -> Any:
         if not isinstance(self, click.Group):
-            _import_the_driver_alone()
+            import_the_driver_alone()
         return super().invoke(ctx)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -44,7 +44,7 @@ class _Group(_WithExamples, click.Group):
         return list(self.commands)
 
 
-def _import_the_driver_alone() -> None:
+def import_the_driver_alone() -> None:
     """Neo4j's driver imports these if they are installed, which would cost each command a second and 100 MB."""
     hidden = dict.fromkeys(name for name in ("numpy", "pandas", "pyarrow") if name not in sys.modules)
     sys.modules.update(hidden)  # type: ignore[arg-type]

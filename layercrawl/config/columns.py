@@ -23,14 +23,19 @@ def property_name(column: str) -> str:
     return re.sub(r"\W+", "_", unicodedata.normalize("NFC", column)).strip("_")
 
 
+def read_decision(cell: str, column: str, path: Path, line: int) -> bool | None:
+    if cell not in ("", "NA") and cell.lower() not in _DECISIONS:
+        raise ConfigError(f'{path}:{line}: "{cell}" is no decision. Write yes or no under {column}.')
+    return _DECISIONS.get(cell.lower())
+
+
 def typed_columns(
     rows: Sequence[tuple[int, dict[str, str]]], path: Path, separator: str, warn: Callable[[str], None]
 ) -> list[dict[str, Any]]:
     """A column has one type. It is numbers only if each of its cells is one, with a single reading."""
     lines = defaultdict[str, dict[str, int]](dict)
     for line, cells in rows:
-        if cells.get(INCLUDE, "NA") != "NA" and cells[INCLUDE].lower() not in _DECISIONS:
-            raise ConfigError(f'{path}:{line}: "{cells[INCLUDE]}" is no decision. Write yes or no under {INCLUDE}.')
+        read_decision(cells.get(INCLUDE, ""), INCLUDE, path, line)
         for name, cell in cells.items():
             if not _UNKNOWN.fullmatch(cell):
                 lines[name].setdefault(cell, line)

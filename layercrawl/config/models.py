@@ -33,6 +33,7 @@ from layercrawl.config.values import (
 from layercrawl.connectors.base import Connector, ConnectorSettings
 from layercrawl.connectors.tables.settings import read_connector
 from layercrawl.errors import suggestion
+from layercrawl.matching.profiles import Mode
 from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
 from layercrawl.sampling.base import Sampler
@@ -166,6 +167,12 @@ class Neo4j(Strict):
         return self
 
 
+class Match(Strict):
+    mode: Mode = "cautious"
+    after_each_hop: bool = False
+    follow_actors: bool = False
+
+
 class Config(Strict):
     name: str | None = None
     random_seed: Whole = 0
@@ -174,6 +181,7 @@ class Config(Strict):
     layers: dict[LayerName, Layer] = {}
     sampler: AnySampler | None = None
     stop: Stop = Stop()
+    match: Match = Match()
     neo4j: Neo4j = Neo4j()
 
     @model_validator(mode="after")

@@ -30,7 +30,7 @@ def built_in_rules(connector: str) -> Rules:
     return Rules.model_validate(Source(file).data) if file else Rules()
 
 
-def _fingerprint(value: Any) -> str:
+def fingerprint(value: Any) -> str:
     return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
@@ -120,16 +120,16 @@ class Blueprint:
     def rule_fingerprints(self) -> dict[str, str]:
         """A fallback's rules are no part of it: adding one changes nothing that has been read."""
         return {
-            name: _fingerprint([self.naming.platforms[name], *map(_stated, self.rule_sets(name, layer.connector.type))])
+            name: fingerprint([self.naming.platforms[name], *map(_stated, self.rule_sets(name, layer.connector.type))])
             for name, layer in self.layers.items()
         }
 
     def filter_fingerprints(self) -> dict[str, str]:
-        return {name: _fingerprint(stated) for name, rules in self.filters.items() if (stated := _stated(rules))}
+        return {name: fingerprint(stated) for name, rules in self.filters.items() if (stated := _stated(rules))}
 
     def annotation_fingerprint(self) -> str | None:
         said = [self.annotations.tiers, self.annotations.actors]
-        return _fingerprint(said) if any(said) else None
+        return fingerprint(said) if any(said) else None
 
 
 def _with_window(config: Config, layer: Layer) -> Filter:

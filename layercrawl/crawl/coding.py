@@ -1,6 +1,5 @@
 """Hand-coding between hops: a list of candidates goes out, and its `include` column comes back."""
 
-import csv
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
@@ -12,14 +11,13 @@ from msgspec.structs import replace
 from layercrawl import tables
 from layercrawl.config.columns import INCLUDE, property_name, typed_columns
 from layercrawl.errors import ConfigError, suggestion
-from layercrawl.files import replacing, replacing_bytes
+from layercrawl.files import replacing
 from layercrawl.naming import layer_of
 from layercrawl.parsing.rows import Props
 from layercrawl.reporting import counted
 from layercrawl.workspace import Workspace
 
 COLUMNS = ("key", INCLUDE, "name", "bio", "followers", "url", "referrer_count", "referrers", "example")
-SUFFIXES = (".csv", ".xlsx")
 
 
 class _Sheet(msgspec.Struct, frozen=True):
@@ -37,25 +35,13 @@ class Coding:
         self._read_back: dict[str, _Sheet] = {}
 
     def check_free(self, path: Path) -> None:
-        if path.suffix.lower() not in SUFFIXES:
-            raise ConfigError(f"{path}: the format goes by the extension, which is .csv or .xlsx.")
-        if not path.parent.is_dir():
-            raise ConfigError(f"{path}: there is no folder {path.parent}. Create it first.")
+        tables.check_sheet_name(path)
         known = self._out().get(self._name(path))
         if path.exists() and not (known and known.digest == _digest(path)):
             raise ConfigError(f"{path} exists, and may hold your coding. Choose another name, or delete it.")
 
     def hand_out(self, path: Path, rows: Sequence[dict[str, Any]]) -> None:
-        lines = [COLUMNS, *([row[name] for name in COLUMNS] for row in rows)]
-        if path.suffix.lower() == ".xlsx":
-            from layercrawl.workbooks import write_workbook
-
-            with replacing_bytes(path) as binary:
-                write_workbook(binary, {"Candidates": lines})
-        else:
-            with replacing(path) as file:
-                file.write("\ufeff")  # without it, Excel garbles all but ASCII
-                csv.writer(file).writerows([tables.inert(value) for value in line] for line in lines)
+        tables.write_sheet(path, "Candidates", [COLUMNS, *([row[name] for name in COLUMNS] for row in rows)])
         layers = sorted({layer_of(row["key"]) for row in rows})
         self._remember(self._out() | {self._name(path): _Sheet(_digest(path), layers)})
 
@@ -96,7 +82,7 @@ class Coding:
         if path.is_file() and _digest(path) != sheet.digest:
             return True
         if not sheet.is_spent:
-            for other in (path.with_suffix(suffix) for suffix in (*SUFFIXES, ".ods", ".xls", ".numbers")):
+            for other in (path.with_suffix(suffix) for suffix in (*tables.SHEET_SUFFIXES, ".ods", ".xls", ".numbers")):
                 is_new = other.is_file() and other.stat().st_mtime >= self._memo.stat().st_mtime
                 if is_new and self._name(other) not in self._out():
                     raise ConfigError(f"{path.name} is unchanged, but {other.name} is newer. Add --include {other}.")

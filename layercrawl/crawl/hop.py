@@ -15,6 +15,7 @@ from layercrawl.connectors.tables.records import UNNAMED
 from layercrawl.crawl.budget import BudgetSpent
 from layercrawl.crawl.commits import SharedCommits
 from layercrawl.crawl.fetching import Fetcher
+from layercrawl.crawl.matching import Matching
 from layercrawl.crawl.preview import expected
 from layercrawl.crawl.reading import Reader
 from layercrawl.crawl.reports import HopReport, RunReport, layer_reports
@@ -76,6 +77,7 @@ class Crawl:
 
     def _plan(self, scope: Scope) -> Plan:
         self.space.upkeep.record_seeds()
+        Matching(self.space).keep_current()
         with self.space.reporter.progress("Selecting", is_brief=True):
             plan = self.selector.next_round(scope, None)
         self._journal.remember([] if plan.tasks else plan.memories)
@@ -96,6 +98,8 @@ class Crawl:
             self._advance = None
             pauses, idle = self._rounds(hop, scope, wanted, idle)
         self._book_time(hop)
+        if self._ledger.open_hop() is None:
+            Matching(self.space).keep_current()
         report = HopReport(
             hop,
             layer_reports(self._ledger, hop),

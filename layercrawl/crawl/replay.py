@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from layercrawl.archive.journal import Entry, Journal, StoredPage, StoredTask, end_of
+from layercrawl.archive.matchings import Matchings
 from layercrawl.config.seeds import Seed
 from layercrawl.connectors.base import TRACE, Record
 from layercrawl.crawl.blueprint import Blueprint
@@ -74,6 +75,8 @@ class Replay:
                 self._may_have_claims = False
             case "hop_end" if self._is_among_the_last(entry):
                 self._write_alone(entry, partial(judge_topology, filters=self._blueprint.criteria))
+            case "copies" if entry == self._journal.last("copies"):  # each list replaces the one before
+                self._write_alone(entry, partial(self._writer.write_copies, copies=Matchings(self._journal).copies()))
         self._batch.position = end_of(entry.id)
         return True
 

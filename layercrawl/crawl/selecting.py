@@ -9,7 +9,7 @@ from layercrawl.crawl.budget import UNLIMITED, Budget
 from layercrawl.crawl.sampling import Plan, Sampling
 from layercrawl.crawl.sources import Sources
 from layercrawl.naming import id_of
-from layercrawl.sampling.scanning import HandPicked, Seeds
+from layercrawl.sampling.scanning import ActorsAccounts, HandPicked, Seeds
 from layercrawl.sampling.slots import Slot, slots_of
 from layercrawl.workspace import Workspace
 
@@ -94,6 +94,9 @@ class Selector:
                     why = self._sampling.add(slot, budgets, slot.sampler.per_hop or UNLIMITED, plan)
                 for layer, budget in budgets.items():
                     reasons.setdefault(layer, []).append(budget.out_of_accounts(plan.size(layer), plan.size()) or why)
+        for layer, budget in open_.items() if self._config.match.follow_actors else ():
+            slot = Slot(f"{layer}/actors", layer, ActorsAccounts(type="actors"), [layer])
+            self._sampling.add(slot, {layer: budget}, UNLIMITED, plan)
         plan.idle |= {layer: "; ".join(dict.fromkeys(whys)) for layer, whys in reasons.items()}
         plan.idle = {layer: why for layer, why in plan.idle.items() if layer not in plan.layers}
         return plan

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from layercrawl.archive.journal import Journal, end_of
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.source import Source
+from layercrawl.crawl.actors import Actors
 from layercrawl.crawl.blueprint import Blueprint
 from layercrawl.crawl.replay import Replay
 from layercrawl.errors import ConfigError, LayercrawlError
@@ -37,6 +38,7 @@ class Upkeep:
         self._database = database
         self._marker = marker
         self._reporter = reporter
+        self.actors = Actors(source.path.parent, blueprint.naming, journal, database, marker, reporter)
 
     @cached_property
     def replay(self) -> Replay:
@@ -70,12 +72,14 @@ class Upkeep:
             with self._reporter.progress("Reading the archive into the graph", total) as advance:
                 self.replay.catch_up(advance)
             self.report_unreadable()
+        self.actors.bring_up_to_date()
 
     def record_seeds(self) -> None:
         """Between hops only."""
         if self._blueprint.recorded_seeds != self._blueprint.seeds:
             self._journal.add("seeds", Ledger(self._journal).last_hop(), self._blueprint.seeds)
             self.replay.catch_up()
+            self.actors.bring_up_to_date()
 
     def examine_filters(self, *, warn: bool) -> None:
         for layer, rules in self._blueprint.filters.items():

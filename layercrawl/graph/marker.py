@@ -116,7 +116,7 @@ class Marker:
                 text = statement(name, Label=label)
                 while self._database.write(lambda tx, text=text: tx.value(text)):  # type: ignore[misc]
                     pass
-        self.set(applied=0, rules=None, filters=None, annotations=None)
+        self.set(applied=0, rules=None, filters=None, annotations=None, actors=None)
 
 
 def _changed() -> LayercrawlError:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from layercrawl.config.annotations import Annotations
 from layercrawl.config.seeds import Seed
+from layercrawl.graph.actors import replace_copies
 from layercrawl.graph.aliases import resolve, resolve_batch
 from layercrawl.graph.annotating import annotate_accounts, annotate_actors
 from layercrawl.graph.database import Transaction
@@ -13,6 +14,8 @@ from layercrawl.graph.merging import apply_claims
 from layercrawl.graph.nodes import Nodes, NodeWriter
 from layercrawl.graph.settling import Touched, settle
 from layercrawl.graph.statements import statement
+from layercrawl.graph.topology import judge_topology
+from layercrawl.matching.profiles import Copy
 from layercrawl.naming import MessageName, Naming, id_of, layer_of, make_key
 from layercrawl.parsing.rows import AUTHORSHIP, FOLLOWING, Batch, Label, Shape
 
@@ -95,12 +98,12 @@ class Writer:
                 batch.message(MessageName(keys[seed.key], None, False), 0).facts = facts
             else:
                 batch.accounts[keys[seed.key]] = {"seed": True}
-        rows = [
-            {"key": key, "name": seed.actor or seed.actor_id, "id": seed.actor_id}
-            for seed in seeds
+        rows = {  # of several spellings, the first
+            key: {"key": key, "name": seed.actor or seed.actor_id, "id": seed.actor_id}
+            for seed in reversed(seeds)
             if (key := seed.actor_key)
-        ]
-        tx.run(statement("write/actors"), rows=rows)
+        }
+        tx.run(statement("write/actors"), rows=list(rows.values()))
         annotate_actors(tx, self._annotations)
         self.write(tx, lay_out(batch))
         tx.run(statement("write/controls"), rows=[[key, actors[key]] for key in batch.accounts if actors[key]])
@@ -109,6 +112,10 @@ class Writer:
             tx, self._annotations, touched.annotated.union(former) if self._annotated else ()
         )
         settle(tx, touched, self._filters)
+
+    def write_copies(self, tx: Transaction, copies: Sequence[Copy]) -> None:
+        settle(tx, Touched(messages=replace_copies(tx, copies)), self._filters)
+        judge_topology(tx, self._filters)
 
     def _forget(self) -> None:
         self._accounts.forget()

@@ -86,7 +86,7 @@ def _the_walk(memories: list[Memory], layer: str | None) -> Memory:
     there = [each for each in memories if layer is None or layer in each.definition["layers"]]
     walks = [each for each in there if each.definition.get("type") in WALKS]
     if not walks:
-        used = sorted({each.slot.partition("/")[2] for each in there} - {"seeds", "manual"})
+        used = sorted({each.slot.partition("/")[2] for each in there} - {"seeds", "manual", "actors"})
         what = f"this sample was drawn by {', '.join(used)}" if used else "no sampler has run here yet"
         raise InvalidSample(
             f"No estimate: {what}. Only in a walk is an account's chance of being sampled known. "

@@ -9,7 +9,7 @@ from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Database
 from layercrawl.sampling.base import Step
 
-_NAMED = ("/seeds", "/manual")
+_NAMED = ("/seeds", "/manual", "/actors")
 
 
 @dataclass

@@ -28,6 +28,13 @@ class HandPicked(Sampler):
         return Selection(round_.picks("manual"))
 
 
+class ActorsAccounts(Sampler):
+    """Likewise, but beside the layer's sampler: the accounts of actors that were fetched on another layer."""
+
+    def select(self, round_: Round) -> Selection:
+        return Selection(round_.picks("actors"))
+
+
 class SeedsOnly(Sampler):
     def select(self, round_: Round) -> Selection:
         return Selection([], stopped="no seed or hand-picked account is left to fetch")

@@ -1,0 +1,3 @@
+UNWIND $rows AS row
+MATCH (:Account {key: row[1]})<-[control:CONTROLS]-(:Actor {key: row[0]})
+DELETE control

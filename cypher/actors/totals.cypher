@@ -1,0 +1,6 @@
+RETURN COUNT { (:Actor) } AS actors,
+       COLLECT {
+         MATCH (:Actor)-[control:CONTROLS]->(account)
+         WITH control.source AS source, count(DISTINCT account) AS accounts
+         RETURN [source, accounts]
+       } AS sources

@@ -1,0 +1,76 @@
+# Log odds that two accounts are one actor's, written by scripts/fit_matcher.py. `names` weighs the features of two
+# names (features.py), and `groups` those of a join in its context (grouping.py).
+# Fitted on DBÖS v3 by Jan-Hinrik Schmidt, Lisa Merten and Felix Victor Münch (Leibniz-HBI; CC BY 4.0;
+# doi:10.17605/OSF.IO/SK6T5), and on congress-legislators by the @unitedstates project (CC0).
+names:
+  constant: -6.68
+  shared_letters_low: -1.352
+  shared_letters_high: -6.943
+  shared_runs_low: -1.251
+  shared_runs_high: -0.836
+  shared_surprise_low: 1.25
+  shared_surprise_high: 1.03
+  shared_rarity_low: 1.898
+  shared_rarity_high: 3.649
+  holders_of_rarest_shared_word_low: -0.321
+  holders_of_rarest_shared_word_high: -0.161
+  start_is_shared_low: 0.998
+  start_is_shared_high: 1.177
+  end_is_shared_low: 0.564
+  end_is_shared_high: 0.918
+  words_low: 1.276
+  words_high: 0.476
+  other_letters_low: -0.745
+  other_letters_high: 0.01
+  other_core_letters_low: 0.622
+  other_core_letters_high: 0.627
+  unexplained_words_low: -0.368
+  unexplained_words_high: -0.35
+  is_explained_low: 0.469
+  is_explained_high: -0.044
+  abbreviated_letters_low: 0.932
+  abbreviated_letters_high: -0.788
+  other_common_word_low: -0.297
+  other_common_word_high: 0.136
+  other_rare_word_low: -0.137
+  other_rare_word_high: -0.012
+  lead_over_sibling_low: 4.495
+  lead_over_sibling_high: 1.238
+  core_letters_nowhere_low: -0.783
+  core_letters_nowhere_high: -0.358
+  common_and_unexplained: -0.174
+  same_letters: 1.716
+  letters_in_order: -3.583
+  shorter_name_in_order: 3.766
+  sorted_words: 1.177
+  same_start: -0.531
+  same_first_letter: 1.193
+  rest_within_rest: 1.185
+  number_same: 1.029
+  number_differs: -2.798
+  number_in_one: -2.432
+groups:
+  constant: 2.494
+  best_pair: 0.226
+  best_pair_above_0: 0.169
+  mean_pair: 0.28
+  decoy_shift: -0.621
+  size_of_list: -0.114
+  rival_ahead_low: -0.609
+  rival_ahead_high: -0.552
+  rival_low: 0.13
+  rival_high: -0.295
+  sibling_ahead_low: -0.498
+  sibling_ahead_high: -0.243
+  sibling_low: 0.331
+  sibling_high: 0.13
+  accounts_low: 0.253
+  accounts_high: 0.828
+  have_partners: 1.265
+  have_partners_if_weak: -0.189
+  second_best_pair: 0.461
+  second_mean_pair: 0.351
+  second_accounts_low: -1.748
+  second_accounts_high: -6.333
+  second: 1.927
+  second_is_usual: -0.235
