@@ -34,13 +34,14 @@ def lonely(rows: list[Row], whole: float, chance: Random) -> list[Row]:
     return [row for own in by_actor(rows) for row in (own if chance.random() < whole else [chance.choice(own)])]
 
 
+def pairs_in(rows: list[Row], groups: Sequence[Any]) -> int:
+    """Of accounts in one group and on different platforms."""
+    on_one = Counter(zip(groups, (row["platform"] for row in rows), strict=True))
+    return sum(n * (n - 1) // 2 for n in Counter(groups).values()) - sum(n * (n - 1) // 2 for n in on_one.values())
+
+
 def measure(rows: list[Row], found: Sequence[Any]) -> tuple[float, float, float]:
-    """Precision, recall and F1, over pairs of accounts on different platforms."""
-
-    def pairs(groups: Sequence[Any]) -> int:
-        on_one = Counter(zip(groups, (row["platform"] for row in rows), strict=True))
-        return sum(n * (n - 1) // 2 for n in Counter(groups).values()) - sum(n * (n - 1) // 2 for n in on_one.values())
-
+    """Precision, recall and F1, over those pairs."""
     truth = [row["actor_id"] for row in rows]
-    right, made, true = pairs(list(zip(found, truth, strict=True))), pairs(found), pairs(truth)
+    right, made, true = (pairs_in(rows, each) for each in (list(zip(found, truth, strict=True)), found, truth))
     return right / made if made else 1.0, right / max(true, 1), 2 * right / max(made + true, 1)

@@ -101,7 +101,7 @@ def logistic(examples: Examples, penalty: float, least_spread: float) -> Linear:
 def name_examples(table: Table) -> Examples:
     likeness, examples = table.likeness, []
     one, other = (table.actors[likeness.names.owner[name]] for name in likeness.near[:2])
-    for some, comparison in likeness.comparisons():
+    for some, comparison in likeness.comparisons(np.arange(len(one))):
         across = likeness.is_across[some]
         features = {name: values[across] for name, values in comparison.features().items()}
         examples.append((features, (one == other)[some][across], table.weight))

@@ -11,7 +11,7 @@ from layercrawl.naming import layer_of
 MOVE, VERIFIED, MUTUAL = 12.0, 10.0, 9.0
 LEAST_PROOF = 4.0
 ON_ONE_LAYER = -4.0  # where channels that recommend each other are common
-ONE_WAY, FROM_THE_LARGER, FROM_A_TINY_ONE, TO_ANOTHER = 1.5, 4.0, -2.0, -4.0
+ONE_WAY, FROM_THE_LARGER, FROM_A_TINY_ONE, TO_ANOTHER = 1.5, 4.0, -1.0, -2.2
 TINY = 0.01  # of the other's followers
 
 
@@ -38,7 +38,7 @@ def _weighed(source: Profile, target: Profile, kind: str) -> tuple[Kind, float, 
         return Kind.LINK, 0, text
     if source.followers is not None and target.followers:
         if source.followers < TINY * target.followers:
-            return Kind.LINK, FROM_A_TINY_ONE, f"{text}, but has under {TINY:.0%} of its followers"
+            return Kind.OBJECTION, FROM_A_TINY_ONE, f"{text}, but has under {TINY:.0%} of its followers"
         if source.followers >= target.followers:
             return Kind.LINK, max(0, FROM_THE_LARGER - crowd), f"{text}, which is the smaller"
     return Kind.LINK, max(0, ONE_WAY - crowd), text
@@ -51,7 +51,7 @@ def disowned(profiles: Sequence[Profile], one: int, other: int) -> Iterator[Sign
             # YouTube's @name, user:name and id may be one channel, which only fetching it shows.
             rivals = [key for key in source.links if layer_of(key) == target.layer]
             if rivals and not (target.platform == "youtube" and target.followers is None):
-                yield Sign(one, other, Kind.DISOWNED, TO_ANOTHER, f"but {source.key} links {min(rivals)} instead")
+                yield Sign(one, other, Kind.OBJECTION, TO_ANOTHER, f"but {source.key} links {min(rivals)} instead")
 
 
 def _linked_on(profile: Profile, layer: str) -> int:

@@ -7,12 +7,11 @@ import numpy as np
 
 from layercrawl.matching.arrays import Bools, Floats, Ints, best_of_others, ends, pair_ids, softplus, starts_group
 from layercrawl.matching.likeness import UNLIKE, Alike
-from layercrawl.matching.signs import Signs
+from layercrawl.matching.signs import FORGEABLE, Signs
 from layercrawl.matching.weights import Linear, log_odds
 
 STRONG = 2.0  # a name score from which a pair counts in estimating how many accounts have a partner
 UNKNOWN_NAMES = -4.0  # the odds from which other evidence starts where names tell nothing
-FORGEABLE = 1.5  # the most that a second account on one platform gets without proof: below the cautious mode
 STAGES = (0.99, 0.97, 0.93, 0.88, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
 MOST_ROUNDS = 3  # at each stage but the last
 

@@ -9,7 +9,7 @@ from layercrawl.matching import spelling
 from layercrawl.matching.profiles import Profile
 from layercrawl.matching.signs import Kind, Sign
 
-NOT_THE_REAL_ONE, OTHER_NAME = -7.0, -3.0  # in log odds
+NOT_THE_REAL_ONE, OTHER_NAME = -4.0, -3.0  # in log odds
 _IN_A_BIO = (
     r"\bfan[ _-]?(account|page|seite|club|channel|kanal|site)|parod[iy]|[iu]noffi[cz]i|not (affiliated|official)"
     r"|nicht offiziell|non[ -]offici|no oficial|неофициальн|неофіційн|пароди|фан[ -]?(клуб|канал|аккаунт)"
@@ -23,7 +23,7 @@ def objections(profiles: Sequence[Profile], one: int, other: int) -> Iterator[Si
     words = _disclaimer(first), _disclaimer(second)
     if bool(words[0]) != bool(words[1]):
         key = first.key if words[0] else second.key
-        yield Sign(one, other, Kind.DISOWNED, NOT_THE_REAL_ONE, f'but {key} calls itself "{max(words)}"')
+        yield Sign(one, other, Kind.OBJECTION, NOT_THE_REAL_ONE, f'but {key} calls itself "{max(words)}"')
     if first.name and second.name and _has_own_word(first, second) and _has_own_word(second, first):
         yield Sign(one, other, Kind.OTHER_NAME, OTHER_NAME, "but their display names differ")
 

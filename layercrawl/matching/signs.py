@@ -8,6 +8,8 @@ import numpy as np
 
 from layercrawl.matching.arrays import Bools, Floats, Ints, distinct, first_of_each, pair_ids
 
+FORGEABLE = 1.5  # log odds below the cautious mode: the most for what needs proof, and lacks it
+
 
 class Kind(IntEnum):
     """Of each kind, only the strongest sign between two groups counts."""
@@ -17,7 +19,7 @@ class Kind(IntEnum):
     WEBSITE = 2
     NEIGHBOURS = 3
     BEHAVIOUR = 4
-    DISOWNED = 5
+    OBJECTION = 5  # no amount of likeness outweighs it, since likeness is what an impostor aims at
     OTHER_NAME = 6
 
 
@@ -32,14 +34,16 @@ class Sign(NamedTuple):
 class Signed(NamedTuple):
     """For each pair of groups."""
 
-    weight: Floats
+    weight: Floats  # of all but an objection
+    objection: Floats
     is_favoured: Bools
     is_proof: Bools
     one: Ints  # the accounts of the strongest sign
     other: Ints
 
     def added_to(self, odds: Floats, floor: float) -> Floats:
-        return np.where(self.is_favoured, np.maximum(odds, floor), odds) + self.weight
+        odds = np.where(self.is_favoured, np.maximum(odds, floor), odds) + self.weight
+        return np.where(self.objection < 0, np.minimum(odds, FORGEABLE) + self.objection, odds)
 
     def strongest(self, one: Ints, other: Ints, name_score: Floats) -> tuple[Ints, Ints]:
         is_stronger = self.is_proof | self.is_favoured & (name_score < 0)
@@ -70,10 +74,14 @@ class Signs:
         signs, at = self.counted(group, ids)
         is_proof = np.zeros(len(ids), bool)
         is_proof[at[self._kind[signs] == Kind.PROOF]] = True
-        weight = np.bincount(at, self._weight[signs], len(ids)).astype(np.float32)
+        objects = self._kind[signs] == Kind.OBJECTION
+        weight, objection = (
+            np.bincount(at[some], self._weight[signs[some]], len(ids)).astype(np.float32)
+            for some in (~objects, objects)
+        )
         first = first_of_each(at, self._weight[signs])
         first = first[self._weight[signs[first]] > 0]
         best, at = signs[first], at[first]
         is_favoured, one, other = np.zeros(len(ids), bool), np.zeros(len(ids), np.int32), np.zeros(len(ids), np.int32)
         is_favoured[at], one[at], other[at] = True, self._one[best], self._other[best]
-        return Signed(weight, is_favoured, is_proof, one, other)
+        return Signed(weight, objection, is_favoured, is_proof, one, other)

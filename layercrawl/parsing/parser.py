@@ -18,7 +18,7 @@ from layercrawl.platforms.urls import destination, urls_in
 
 CURATION_KINDS = {
     *("feature", "forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
-    *("retweet", "share"),
+    *("moved_to", "retweet", "share", "verified_link"),
 }
 
 Node = str | MessageName  # an account is its key
