@@ -34,7 +34,9 @@ PLATFORMS = ("facebook", "instagram", "x", "youtube", "tiktok")
 
 def write(rows: list[Row], path: Path) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("platform", "handle"), *((row["platform"], row["handle"]) for row in rows)])
+        writer = csv.DictWriter(file, ("platform", "handle", "display_name", "bio"), extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(rows)
     return path
 
 
@@ -54,7 +56,10 @@ def groups(size: int, pairs: list[tuple[int, int]]) -> list[int]:
 
 
 def ours(rows: list[Row], mode: Mode, weights: Weights) -> tuple[float, float, float]:
-    profiles = [Profile(f"{row['platform']}:{at}", row["platform"], [row["handle"]]) for at, row in enumerate(rows)]
+    profiles = [
+        Profile(f"{row['platform']}:{at}", row["platform"], [row["handle"]], row["display_name"], row["bio"])
+        for at, row in enumerate(rows)
+    ]
     places = {profile.key: at for at, profile in enumerate(profiles)}
     links = match(profiles, mode, weights=weights).links
     return measure(rows, groups(len(rows), [(places[link.one], places[link.other]) for link in links]))

@@ -1,6 +1,7 @@
 """Off-the-shelf matchers, run in an environment of their own: usual_matchers.py METHOD ACCOUNTS.csv PAIRS.csv
 
-Each writes the pairs on different platforms that are each other's best, with their scores.
+Each writes the pairs on different platforms that are each other's best, with their scores. An account's name is its
+display name if it has one, and else its handle.
 """
 
 import sys
@@ -11,7 +12,7 @@ import pandas as pd
 
 method, source, output = sys.argv[1:]
 table = pd.read_csv(source, keep_default_na=False, dtype=str)
-folded = table["handle"].str.normalize("NFKD").str.lower()
+folded = table["display_name"].where(table["display_name"] != "", table["handle"]).str.normalize("NFKD").str.lower()
 table["clean"] = folded.str.replace(r"\d{4,}|[^a-z0-9]", "", regex=True)
 table["unique_id"] = range(len(table))
 
@@ -44,12 +45,12 @@ def splink() -> pd.DataFrame:
     import splink.comparison_library as compare
     from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
-    data = table[["unique_id", "platform", "clean"]].assign(start=table["clean"].str[:4], end=table["clean"].str[-4:])
+    data = table[["unique_id", "platform", "clean"]].assign(start=table["clean"].str[:4], tail=table["clean"].str[-4:])
     comparisons = [
         compare.JaroWinklerAtThresholds("clean", [0.95, 0.9, 0.8, 0.7]),
-        *(compare.ExactMatch(name).configure(term_frequency_adjustments=True) for name in ("start", "end")),
+        *(compare.ExactMatch(name).configure(term_frequency_adjustments=True) for name in ("start", "tail")),
     ]
-    rules = [block_on("start"), block_on("end"), block_on("substr(clean, 4, 4)")]
+    rules = [block_on("start"), block_on("tail"), block_on("substr(clean, 4, 4)")]
     settings = SettingsCreator("dedupe_only", comparisons, rules)
     linker = Linker(DuckDBAPI().register(data), settings)
     linker.training.estimate_probability_two_random_records_match([block_on("clean")], recall=0.5)

@@ -161,7 +161,7 @@ def test_the_command_writes_every_row_as_it_was_written(local_study):
         "Platform;Handle;Display name",
         "X;@HafenzeitungKiel;",
         "telegram;https://t.me/Hafenzeitung_Kiel;NA",
-        "twitter;hafenzeitungkiel;",
+        "Ｔwitter.;hafenzeitungkiel;",
         "x;=cmd|calc!A1;",
     ]
     project = local_study(None, {"in.csv": "\ufeff" + "\r\n".join(rows)})

@@ -13,7 +13,7 @@ from layercrawl.config.columns import property_name, typed_columns
 from layercrawl.config.models import Config
 from layercrawl.errors import ConfigError
 from layercrawl.naming import LAYER_NAME, Naming, layer_of
-from layercrawl.platforms.urls import PLATFORMS
+from layercrawl.platforms.urls import OTHER_NAMES, PLATFORMS
 
 _HOLDERS = ("handle", "username", "user_name", "account", "channel", "seed", "url", "link")
 ACCOUNT_COLUMNS = ("key", *_HOLDERS, *(f"{name}s" for name in _HOLDERS), "id", "ids")
@@ -129,7 +129,7 @@ class AccountTable:
 
     @cached_property
     def _layers(self) -> dict[str, str]:
-        known = {"x": "twitter", "x_(twitter)": "twitter", "twitter/x": "twitter", **{name: name for name in PLATFORMS}}
+        known = OTHER_NAMES | {name: name for name in PLATFORMS}
         known |= {tables.column_name(name): name for name in (*self.config.layers, self.layer) if name}
         return {word: self.naming.layer_for(name) for word, name in known.items()}
 

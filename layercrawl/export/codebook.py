@@ -67,6 +67,7 @@ _MEANINGS = {
     "truncated": "Whether there was more to read than was read",
     "url": "Its address",
     "urls": "Its links that lead to no account or message",
+    "verified_urls": "The links that the platform has checked",
     "verified": "Whether the platform marks it as verified",
     "video_count": "The number of videos that the profile states",
     "view_count": "The views of all the channel's videos",

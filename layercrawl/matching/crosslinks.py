@@ -11,7 +11,7 @@ from layercrawl.naming import layer_of
 MOVE, VERIFIED, MUTUAL = 12.0, 10.0, 9.0
 LEAST_PROOF = 4.0
 ON_ONE_LAYER = -4.0  # where channels that recommend each other are common
-ONE_WAY, FROM_THE_LARGER, FROM_A_TINY_ONE, TO_ANOTHER = 1.5, 4.0, -1.0, -2.2
+ONE_WAY, FROM_THE_LARGER, FROM_A_TINY_ONE, TO_ANOTHER = 1.5, 3.4, -1.0, -2.2
 TINY = 0.01  # of the other's followers
 
 

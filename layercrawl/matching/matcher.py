@@ -16,7 +16,7 @@ from layercrawl.matching.signs import Signs
 from layercrawl.matching.websites import websites
 from layercrawl.matching.weights import Weights, shipped
 
-LEAST_SCORE: dict[Mode, float] = {"cautious": 0.9, "balanced": 0.4}
+LEAST_SCORE: dict[Mode, float] = {"cautious": 0.9, "balanced": 0.35}
 LEAST_DOUBT = 0.25
 WORTH_A_LOOK = -3.0  # the log odds by names from which objections and neighbours are looked for
 

@@ -2,7 +2,9 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +15,7 @@ from layercrawl.matching.actors import Links, Place
 from layercrawl.matching.matcher import match
 from layercrawl.matching.profiles import PROFILE_LINK, Mode, Profile, checked_mode
 from layercrawl.naming import Naming
-from layercrawl.platforms.urls import destination, urls_in
+from layercrawl.platforms.urls import OTHER_NAMES, destination, urls_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -104,12 +106,17 @@ def _check(row: Row, place: str) -> None:
             raise ConfigError(f"{place}: the {name} is empty. Fill it in, or remove the row.")
 
 
+@cache
+def _platform(written: str) -> str:
+    name = tables.column_name(unicodedata.normalize("NFKC", written).replace(":", " ").rstrip("."))
+    return OTHER_NAMES.get(name, name)
+
+
 def _profile(row: Row) -> Profile:
     platform, handle, name, bio, url, followers = (
         "" if cell == "NA" and at > 1 else cell for at, cell in enumerate(row)
     )
-    layer = platform.lower().replace(":", " ")
-    platform = "twitter" if layer == "x" else layer
+    platform = _platform(platform)
     key = _NAMING.account(platform, handle)
     if "/" in handle:  # of an address only the account's name counts, with its capitals
         own = key.partition(":")[2]

@@ -13,6 +13,7 @@ PLATFORMS: dict[str, Platform] = {
     module.PLATFORM.name: module.PLATFORM
     for module in (bluesky, facebook, instagram, mastodon, telegram, threads, tiktok, twitter, youtube)
 }
+OTHER_NAMES = dict.fromkeys(("x", "x_(twitter)", "twitter/x", "x/twitter"), "twitter")  # as a column's name is read
 SHORTENERS = {"bit.ly", "buff.ly", "clck.ru", "cutt.ly", "dlvr.it", "goo.gl", "is.gd", "ow.ly", "tinyurl.com"}
 WRAPPER_DEPTH = 3
 
