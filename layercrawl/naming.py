@@ -5,7 +5,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from layercrawl.platforms.base import Link, Platform
-from layercrawl.platforms.urls import PLATFORMS, destination
+from layercrawl.platforms.urls import OTHER_NAMES, PLATFORMS, destination
+from layercrawl.platforms.web import urls as web
 
 LONGEST_ID = 500  # Neo4j refuses to index a key of more than about 8 kB
 LAYER_NAME = r"[^\W_][\w-]{0,63}"
@@ -36,13 +37,18 @@ class Naming:
         """`platforms` gives each defined layer's platform."""
         self.platforms = dict(platforms)
         self._layers = {platform: layer for layer, platform in platforms.items()}
+        self.web = self._layers.get(web.PLATFORM.name)  # its layer; without one, links to sites make no nodes
 
     def layer_for(self, name: str) -> str:
         """The layer that a layer's or a platform's name stands for."""
-        return name if name in self.platforms else self._layers.get(name, name)
+        return (
+            name
+            if name in self.platforms
+            else self._layers.get(OTHER_NAMES.get(name, name), OTHER_NAMES.get(name, name))
+        )
 
     def platform(self, layer: str) -> Platform | None:
-        return PLATFORMS.get(self.platforms.get(layer, layer))
+        return web.PLATFORM if layer == self.web else PLATFORMS.get(self.platforms.get(layer, layer))
 
     def account_id(self, layer: str, text: str) -> str:
         """On a known platform, spellings and URLs of one account agree. Elsewhere an id is taken as it is."""
@@ -64,6 +70,10 @@ class Naming:
             return MessageName(f"{author}/{id_of(make_key(layer, identifier))}", author, True)
         return MessageName(make_key(layer, identifier), author, False)
 
+    def link(self, url: str) -> Link:
+        link = destination(url)
+        return (web.read(url) or link) if self.web and not (link.account or link.message) else link
+
     def linked(self, link: Link) -> str | MessageName | None:
         """The account's key or the message that a link leads to, if it leads to a node."""
         if link.platform is None:
@@ -74,9 +84,11 @@ class Naming:
 
     def account_url(self, key: str) -> str | None:
         platform = self.platform(layer_of(key))
-        return platform.account_url(id_of(key)) if platform else None
+        return platform.account_url(id_of(key)) if platform and ":mcl:" not in key else None
 
     def message_url(self, key: str) -> str | None:
         platform = self.platform(layer_of(key))
         author, _, identifier = id_of(key).rpartition("/")
+        if identifier.startswith("mcl:") or "/#" in key:  # ids that no address holds
+            return None
         return platform.message_url(author or None, identifier) if platform else None

@@ -1,7 +1,7 @@
 """The Python API. Each command of the command line is one method."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import read_account
+from layercrawl.config.seeds import written_seeds
 from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
 from layercrawl.crawl.matching import Matching
@@ -19,6 +20,7 @@ from layercrawl.crawl.sampling import check_samplers
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
+from layercrawl.export.caveats import missing_ties
 from layercrawl.graph.listing import list_statements
 from layercrawl.linking import Linking
 from layercrawl.naming import Naming, id_of, layer_of
@@ -31,6 +33,7 @@ from layercrawl.workspace import Workspace
 
 if TYPE_CHECKING:
     from layercrawl.crawl.hop import Crawl
+    from layercrawl.crawl.importing import ImportReport
 
 OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
@@ -97,6 +100,11 @@ class Project(Linking):
                 space.upkeep.examine_filters(warn=bool(space.blueprint.crawled))
             check_samplers(space)
             layers = [layer_of(key) for key in {seed.key for seed in seeds}]
+            layers += [
+                name
+                for name in space.config.layers
+                for _ in written_seeds(space.config, space.blueprint.naming, name)[0]
+            ]
             return {layer: layers.count(layer) for layer in (*space.config.layers, *sorted(set(layers)))}
 
     def statements(self) -> dict[str, str]:
@@ -174,6 +182,24 @@ class Project(Linking):
             until = min(until or now + timedelta(seconds=RETRY_AFTER_PAUSE) for until in waiting.values())
             with self._reporter.progress(f"Waiting until {until.astimezone():%H:%M} to try again"):
                 time.sleep(max(0, (until - now).total_seconds()))
+
+    def import_file(
+        self,
+        path: File,
+        layer: str | None = None,
+        *,
+        username: str | None = None,
+        timezone: str | None = None,
+        columns: Mapping[str, str] | None = None,
+    ) -> "ImportReport":
+        """Add another program's export, an edge list or GraphML, recognised by its content."""
+        from layercrawl.crawl.importing import import_file
+
+        with self._open() as space:
+            hints = {"username": username, "timezone": timezone, "columns": columns}
+            report = import_file(space, Path(path).expanduser(), layer, hints)
+            Matching(space).keep_current()
+            return report
 
     def rebuild(self) -> dict[str, int]:
         """Make the graph anew from the archive, by today's rules and filters. Returns its totals."""
@@ -253,6 +279,10 @@ class Project(Linking):
         coding.close(layers)
         space.upkeep.report_unreadable()
         space.upkeep.examine_filters(warn=True)
+        if (web := space.blueprint.naming.web) and (
+            short := space.database.rows("read/untraced", layer=web)[0]["keys"]
+        ):
+            self._reporter.note(missing_ties(space, web, len(short)))
 
 
 def _chosen(layer: Layers, known: list[str]) -> list[str]:

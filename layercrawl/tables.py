@@ -5,12 +5,14 @@ import gzip
 import io
 import re
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO, cast
 
 from layercrawl.errors import ConfigError
 from layercrawl.files import replacing, replacing_bytes
@@ -22,6 +24,8 @@ SHEET_SUFFIXES = (".csv", ".xlsx")
 HEAD_LINES = 200
 MOST_TITLE_ROWS = 3  # of several cells; more are data, and then one that happens to read like a header
 _WORKBOOK = re.compile(r"(.*\.xls[xm])(?:#(.+))?", re.IGNORECASE)
+
+OnBroken = Callable[[int, str], None]  # is told a row's line, and what is wrong with it
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,20 @@ def open_text(path: Path) -> Iterator[TextIO]:
         return
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise ConfigError(f'{path}: save this as .xlsx, or as "CSV UTF-8".')
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            yield file
+        with open_bytes(path) as file:
+            yield io.TextIOWrapper(file, encoding="utf-8")
     except UnicodeDecodeError:
         raise ConfigError(f'{path}: this is not UTF-8 text. Save it as UTF-8 (in Excel: "CSV UTF-8").') from None
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """Past any byte-order mark."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            file.seek(len(BOM_UTF8) * (file.read(len(BOM_UTF8)) == BOM_UTF8))
+            yield cast(BinaryIO, file)
     except (OSError, EOFError, zlib.error) as error:
         raise ConfigError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
@@ -151,9 +163,13 @@ def _is_comment(line: str, layout: Layout) -> bool:
     return not layout.header_line or (line.startswith(("# ", "#\n")) and not could_be_a_row)
 
 
-def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
+def refuse(path: Path, line: int, cause: str) -> None:
+    raise ConfigError(f"{path}:{line}: {cause}")
+
+
+def read_rows(path: Path, layout: Layout, on_broken: OnBroken | None = None) -> Iterator[tuple[int, list[str]]]:
     """Each row below the header that holds anything, with its line number, padded to the header's width."""
-    width = len(layout.columns)
+    width, on_broken = len(layout.columns), on_broken or partial(refuse, path)
     with open_text(path) as file:
         comment = "#" if layout.header_line else ("#", "%")
         line = above = layout.header_line  # the last line of the row before
@@ -166,18 +182,24 @@ def read_rows(path: Path, layout: Layout) -> Iterator[tuple[int, list[str]]]:
         if not layout.header_line and layout.separator == " ":
             lines = (text.replace("\t", " ").strip() for text in lines)
         reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True, strict=True)
-        try:
-            for row in reader:
-                cells = [*map(str.strip, row)]
+        while True:
+            try:
+                for row in reader:
+                    cells = [*map(str.strip, row)]
+                    start, line = line + 1, above + reader.line_num
+                    if len(cells) != width:
+                        if any(cells[width:]):
+                            cause = (
+                                f"this row has {len(cells)} values, but the columns are {', '.join(layout.columns)}."
+                            )
+                            on_broken(start, f"{cause} Put quotes around a value that holds the separator.")
+                            continue
+                        cells = (cells + [""] * width)[:width]
+                    if any(cells):
+                        yield start, cells
+                return
+            except csv.Error as error:
                 start, line = line + 1, above + reader.line_num
-                if len(cells) != width:
-                    if any(cells[width:]):
-                        raise ConfigError(
-                            f"{path}:{start}: this row has {len(cells)} values, but the columns are "
-                            f"{', '.join(layout.columns)}. Put quotes around a value that holds the separator."
-                        )
-                    cells = (cells + [""] * width)[:width]
-                if any(cells):
-                    yield start, cells
-        except csv.Error as error:
-            raise ConfigError(f"{path}:{line + 1}: {error}. Check the quotation marks in this row.") from None
+                if line > start:  # an open quote has swallowed other rows
+                    refuse(path, start, f"{error}. Check the quotation marks in this row.")
+                on_broken(start, f"{error}. Check the quotation marks in this row.")

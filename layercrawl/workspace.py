@@ -95,6 +95,11 @@ class Workspace(ExitStack):
         self.blueprint.check_languages()
         return self.blueprint.seeds
 
+    def read_the_archive_anew(self) -> None:
+        """It has gained a layer."""
+        for name in ("blueprint", "upkeep", "lookup"):
+            vars(self).pop(name, None)
+
     def check_tables(self) -> None:
         """Those that lie over the graph."""
         self.blueprint.annotation_fingerprint()

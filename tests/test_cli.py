@@ -119,6 +119,8 @@ def test_every_help_has_examples_that_parse():
             arguments, parsed = shlex.split(example.partition(" >")[0])[1:], cli
             while isinstance(parsed, click.Group):
                 arguments = parsed.make_parser(click.Context(parsed)).parse_args(arguments)[1]
+                if not arguments and parsed.invoke_without_command:
+                    break
                 parsed = parsed.commands[arguments.pop(0)]
             parsed.make_context("example", arguments, obj={})
             assert parsed is command or isinstance(command, click.Group)
@@ -126,7 +128,9 @@ def test_every_help_has_examples_that_parse():
 
 def test_every_command_has_a_documented_method():
     names = {"_".join(path) for path, command in commands() if not isinstance(command, click.Group)}
-    assert all(hasattr(Project, name) for name in names - {"completion", "try"} | {"try_account"})
+    assert all(
+        hasattr(Project, name) for name in names - {"completion", "try", "import"} | {"try_account", "import_file"}
+    )
     assert [name for name in dir(Project) if name[0] != "_" and not getattr(Project, name).__doc__] == []
 
 

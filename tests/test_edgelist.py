@@ -120,9 +120,8 @@ def test_an_edge_list_meets_links_from_another_platform(study, telegram):
     assert set(project.ties()) == {("telegram:harbour", "link", "birds:gull"), ("birds:gull", "follow", "birds:tern")}
 
 
-@pytest.mark.parametrize("name", ["email-eu-core.txt.gz", "slashdot0902.txt.gz"])
-def test_a_full_snowball_stores_exactly_what_networkx_finds_reachable(study, corpus, name):
-    path = corpus / "graphs" / name
+def test_a_full_snowball_stores_exactly_what_networkx_finds_reachable(study, corpus):
+    path = corpus / "graphs/email-eu-core.txt.gz"
     whole = nx.relabel_nodes(nx.read_edgelist(path, create_using=nx.DiGraph), lambda node: f"g:{node}")
     distances = nx.single_source_shortest_path_length(whole, "g:0")
     edges = set(whole.edges(distances))

@@ -139,7 +139,9 @@ def test_each_sampler_file_runs_as_pasted_and_scans_nothing(study, neo4j):
                 "RETURN " + pasted.replace("telegram:durov", "g:0").replace("telegram", "g")
             ).value()[0]
             result = session.run(f"PROFILE {text}", parameters | {"p_burn": 1})
-            assert any(result.single()) == (path.stem not in ("seeds", "manual", "eligible")), path.stem
+            assert any(result.single()) == (path.stem not in ("seeds", "manual", "eligible", "actors", "imported")), (
+                path.stem
+            )
             plan = result.consume().profile["args"]["string-representation"]
             # Neighbours are found by expanding, never by going through all candidates for each account.
             assert "Scan" not in plan and ("(layer, state)" in text or "(layer, state)" not in plan), path.stem

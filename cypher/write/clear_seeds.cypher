@@ -1,4 +1,4 @@
-// Seeds are journalled as a whole list, so each list replaces the one before.
+// Seeds are journalled as a whole list, so each list replaces the one before. What a search has found stays.
 CALL () {
   MATCH (actor:Actor)-[control:CONTROLS {source: 'seed'}]->() DELETE control
 }
@@ -7,7 +7,7 @@ CALL () {
   WITH actor WHERE NOT EXISTS { (actor)--() } DELETE actor
 }
 CALL () {
-  MATCH (node:Account|Message {seed: true}) REMOVE node.seed, node._actors
+  MATCH (node:Account|Message {seed: true}) WHERE node.found_by IS NULL REMOVE node.seed, node._actors
   WITH node, node.key AS key, node:Account AS is_account
   CALL (node) {
     WITH node WHERE coalesce(node.state, 'discovered') = 'discovered' AND NOT node.key IN $kept

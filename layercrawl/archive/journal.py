@@ -11,7 +11,7 @@ from msgspec import json
 
 from layercrawl.archive.samples import TURNS, Memory, write_memories
 from layercrawl.archive.store import Store
-from layercrawl.connectors.base import Outcome, Page, Task
+from layercrawl.connectors.base import SEARCH, Outcome, Page, Task
 from layercrawl.naming import make_key
 from layercrawl.sampling.base import Pick
 
@@ -92,7 +92,8 @@ class Journal:
             round_id = add_entry(db, "round", hop, {})
             write_memories(db, memories)
             for new in tasks:
-                task_id = add_entry(db, "task", hop, {"resumes": new.resumes})
+                searched = {"search": new.task.accounts[0]} if new.task.part == SEARCH else {}
+                task_id = add_entry(db, "task", hop, {"resumes": new.resumes} | searched)
                 db.execute(
                     "INSERT INTO tasks (id, round, hop, layer, connector, sampler, slot, size, state, next) "
                     "VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'open', ?)",
@@ -136,16 +137,28 @@ class Journal:
     def add_pages(self, pages: Sequence[NewPage]) -> None:
         with self.store.transaction() as db:
             for task_id, number, page, spent in pages:
-                details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
-                origin = (page.connector, page.source, _text(page.passed_on))
-                row = (task_id * PAGES + number, task_id, now(), *details, zlib.compress(page.body, 3), *origin)
-                db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+                _add_page(db, task_id, number, page)
                 following = (page.next and _text(page.next), "open" if page.next else "done")
                 db.execute(
                     "UPDATE tasks SET pages = ?, next = ?, state = ?, finished = finished + ? WHERE id = ?",
                     (number, *following, len(page.outcomes), task_id),
                 )
                 _add_spending(db, spent)
+
+    def add_imported(self, hop: int, opening: Any | None, layer: str, pages: Sequence[Page]) -> None:
+        """As a whole round, all or none."""
+        with self.store.transaction() as db:
+            if opening is not None:
+                add_entry(db, "hop", hop, opening)
+            round_id, task_id = add_entry(db, "round", hop, {}), add_entry(db, "task", hop, {})
+            db.execute(
+                "INSERT INTO tasks (id, round, hop, layer, connector, size, state, pages) "
+                "VALUES (?, ?, ?, ?, ?, 0, 'done', ?)",
+                (task_id, round_id, hop, layer, pages[0].connector, len(pages)),
+            )
+            for number, page in enumerate(pages, 1):
+                _add_page(db, task_id, number, page)
+            add_entry(db, "round_end", hop, {"paused": {}})
 
     def add_coding(self, file: str, accounts: Mapping[str, Any]) -> None:
         with self.store.transaction() as db:
@@ -248,6 +261,13 @@ def read_outcomes(text: str) -> dict[str, Outcome]:
 def add_entry(db: sqlite3.Connection, type_: EntryType, hop: int, data: Any) -> int:
     query = "INSERT INTO entries (type, hop, at, data) VALUES (?, ?, ?, ?)"
     return db.execute(query, (type_, hop, now(), _text(data))).lastrowid or 0
+
+
+def _add_page(db: sqlite3.Connection, task_id: int, number: int, page: Page) -> None:
+    details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
+    origin = (page.connector, page.source, _text(page.passed_on))
+    row = (task_id * PAGES + number, task_id, now(), *details, zlib.compress(page.body, 3), *origin)
+    db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def _add_spending(db: sqlite3.Connection, spent: Spent) -> None:

@@ -1,11 +1,12 @@
 """What the journal adds up to: progress, spending and outcomes."""
 
+import json
 from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
 
 from layercrawl.archive.journal import PAGES, Journal, Spent, read_outcomes
-from layercrawl.connectors.base import Outcome
+from layercrawl.connectors.base import IMPORT, Outcome, Task
 
 _TASKS_PAGES = f"tasks JOIN pages ON position BETWEEN tasks.id * {PAGES} AND (tasks.id + 1) * {PAGES} - 1"
 
@@ -104,7 +105,10 @@ class Ledger:
         ]
 
     def accounts_after(self, position: int) -> int:
-        return int(self._rows("SELECT total(size) FROM tasks WHERE id >= ?", (position + 1) // PAGES)[0][0])
+        imported = f"""SELECT count(*) FROM {_TASKS_PAGES}, json_each(outcomes)
+                       WHERE tasks.id >= ?1 AND size = 0 AND json_extract(request, '$.part') = '{IMPORT}'"""
+        query = f"SELECT total(size) + ({imported}) FROM tasks WHERE id >= ?1"
+        return int(self._rows(query, (position + 1) // PAGES)[0][0])
 
     def pending(self) -> dict[str, int]:
         """Accounts that are selected and have no outcome yet, by layer."""
@@ -117,11 +121,32 @@ class Ledger:
     def selected_by(self, slot: str, hop: int) -> int:
         return int(self._rows("SELECT total(accounts) FROM selected WHERE hop = ? AND slot = ?", hop, slot)[0][0])
 
-    def outcomes(self, hop: int, layer: str, *, of_traces: bool = False) -> Iterator[tuple[str, Outcome]]:
+    def outcomes(self, hop: int, layer: str, part: str | None = None) -> Iterator[tuple[str, Outcome]]:
+        """Of accounts; or of the messages that were traced, or the queries that were searched."""
         query = f"""SELECT outcomes FROM {_TASKS_PAGES}
-                    WHERE hop = ? AND layer = ? AND (size = 0) = ? AND outcomes <> '{{}}' ORDER BY position"""
-        for (text,) in self._rows(query, hop, layer, of_traces):
+                    WHERE hop = ? AND layer = ? AND iif(size, NULL, json_extract(request, '$.part')) IS ?
+                    AND outcomes <> '{{}}' ORDER BY position"""
+        for (text,) in self._rows(query, hop, layer, part):
             yield from read_outcomes(text).items()
+
+    def opted_out(self, hop: int, layer: str) -> int:
+        query = f"""SELECT count(DISTINCT value) FROM {_TASKS_PAGES}, json_each(scope, '$.left_out')
+                    WHERE hop = ? AND layer = ?"""
+        return int(self._rows(query, hop, layer)[0][0])
+
+    def searches(self, layer: str) -> dict[str, Task | None]:
+        """By query, where its search has stopped, unless it is finished."""
+        query = """SELECT id, json_extract(data, '$.search') AS search FROM tasks JOIN entries USING (id)
+                   WHERE layer = ? AND size = 0 AND search NOTNULL ORDER BY id"""
+        return {search: self._journal.task(task).next for task, search in self._rows(query, layer)}
+
+    def imported_pages(self, layer: str) -> set[str]:
+        query = f"SELECT json_extract(scope, '$.digest') FROM {_TASKS_PAGES} WHERE layer = ? AND size = 0"
+        return {digest for (digest,) in self._rows(query, layer)}
+
+    def imports(self) -> dict[int, dict[str, str]]:
+        query = "SELECT hop, json_extract(data, '$.import') AS about FROM entries WHERE type = 'hop' AND about NOTNULL"
+        return {hop: json.loads(about) for hop, about in self._rows(query)}
 
     def passed_on(self, hop: int, layer: str) -> int:
         query = f"SELECT count(*) FROM {_TASKS_PAGES}, json_each(passed_on) WHERE hop = ? AND layer = ?"

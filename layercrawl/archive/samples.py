@@ -73,6 +73,9 @@ class Samples:
         part = "SELECT source, target FROM json_each(?2) CROSS JOIN steps ON slot = ?1 AND {} = value"
         return self._rows(f"{part.format('source')} UNION {part.format('target')}", slot, json.encode(keys).decode())
 
+    def has_imports(self) -> bool:
+        return bool(self._rows("SELECT 1 FROM entries WHERE type = 'hop' AND json_type(data, '$.import') NOTNULL"))
+
     def selected_by(self, slot: str) -> list[str]:
         return [key for (key,) in self._rows("SELECT key FROM tasks JOIN selections ON task = id WHERE slot = ?", slot)]
 

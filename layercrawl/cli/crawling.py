@@ -56,7 +56,7 @@ def demo(folder: Path | None) -> None:
 
 @cli.command()
 @click.argument("folder", metavar="[DIR]", type=FOLDER, default=".")
-@click.option("--layer", "layers", multiple=True, help="telegram, youtube, or any name for an edge list.")
+@click.option("--layer", "layers", multiple=True, help="A platform, such as telegram; or any name for an edge list.")
 @click.option("--seed", "seeds", multiple=True, help="An account's name or URL. Repeat it for more.")
 @click.option("--from-spiderexpress", "converted", type=FILE, help="Convert this spiderexpress config.")
 def init(folder: Path, layers: tuple[str, ...], seeds: tuple[str, ...], converted: Path | None) -> None:
@@ -132,6 +132,29 @@ def hop(layer: tuple[str, ...], dry_run: bool, output: Path | None, profiles: bo
     if report.hop is None:
         _summarise(report)
     _fail_if_open(report)
+
+
+@cli.command("import")
+@click.argument("file", type=FILE)
+@click.option("--layer", shell_complete=complete_layer, help="Where it goes. Default: its platform's layer.")
+@click.option("--username", help="For a Telegram export that does not say: the channel's username.")
+@click.option("--timezone", metavar="ZONE", help="For CrowdTangle: the zone of its times, such as Europe/Berlin.")
+@click.option(
+    "--column", "columns", multiple=True, metavar="USUAL=YOURS", help="For Content Library: a renamed column."
+)
+def import_(
+    file: Path, layer: str | None, username: str | None, timezone: str | None, columns: tuple[str, ...]
+) -> None:
+    """Add another program's export, an edge list or GraphML. The format is recognised by its content.
+
+    layercrawl import tweets.jsonl
+    layercrawl import result.json --layer telegram --username tagesschau
+    layercrawl import edges.csv --layer follows
+    """
+    from layercrawl.cli.summaries import import_lines
+
+    renamed = dict(column.partition("=")[::2] for column in columns)
+    say(import_lines(project().import_file(file, layer, username=username, timezone=timezone, columns=renamed)))
 
 
 @cli.command()

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from layercrawl.crawl.reports import STATES, HopReport, NextHop, RunReport
 from layercrawl.export.exporting import Exported
 from layercrawl.graph.queries import Table
 from layercrawl.reporting import counted
+
+if TYPE_CHECKING:
+    from layercrawl.crawl.importing import ImportReport
 
 NAMES_SHOWN = 10
 KEYS_SHOWN = 30
@@ -16,6 +19,17 @@ KEYS_SHOWN = 30
 
 def totals(numbers: dict[str, int]) -> str:
     return ", ".join(counted(number, name.removesuffix("s")) for name, number in numbers.items())
+
+
+def import_lines(report: "ImportReport") -> Iterator[str]:
+    what = f"{report.format} data of {counted(report.accounts, 'account')}"
+    if report.hop is None:
+        yield f"Nothing new: this {what} is in {report.layer} already."
+    else:
+        yield f"Hop {report.hop}: imported {what} into {report.layer}"
+        yield f"  new in the graph: {totals(report.added)}"
+    if left_out := sum(report.skipped.counts.values()):
+        yield f"  {counted(left_out, 'item')} left out, as noted above"
 
 
 def hop_lines(report: HopReport) -> Iterator[str]:
@@ -33,6 +47,12 @@ def hop_lines(report: HopReport) -> Iterator[str]:
                 f"{counted(layer.traced['fetched'], 'linked message')} traced" + f", {lost:,} not" * bool(lost)
             )
         yield f"  {name}: {', '.join(outcomes)} ({counted(layer.requests, 'request')})"
+        for query, why in layer.searched.items():
+            yield f'    searched for "{query}"' + f", cut short: {why}" * bool(why)
+        if layer.opted_out:
+            yield f"    {counted(layer.opted_out, 'account')} left out, having opted out of being collected"
+        if lacking := sum(reason.startswith("not in ") for reason in layer.missing.values()):
+            yield f"    its source lacks {lacking / layer.states.total():.0%} of the selected accounts"
         if layer.passed_on:
             yield f"    {counted(layer.passed_on, 'account')} went to the fallback"
         yield from _named("cut short", layer.cut_short, "a.truncated")
@@ -74,6 +94,7 @@ def dry_run_lines(upcoming: dict[str, NextHop], output: Path | None, profiles: b
         yield from (f"  {key}" for key in sorted(each.accounts)[:KEYS_SHOWN])
         if len(each.accounts) > KEYS_SHOWN:
             yield f"  and {len(each.accounts) - KEYS_SHOWN:,} more{'' if output else '; --output FILE lists all'}"
+        yield from (f'  It first searches for "{query}", whose authors are not listed yet.' for query in each.searches)
         if each.untraced:
             yield f"  It first traces {counted(each.untraced, 'linked message')}, whose authors are not listed yet."
     if output:

@@ -44,6 +44,8 @@ def read_account(written: str, layer: str | None, config: Config, naming: Naming
     link = destination(text) if "." in text or "/" in text else Link("none")
     if link.platform and (layer is None or (layer not in config.layers and not naming.platform(layer))):
         layer = naming.layer_for(link.platform)  # also if listed under a name of the user's own
+    if layer is None and naming.web and link.kind == "none" and "://" in text:
+        layer = naming.web
     if layer is None:
         if len(config.layers) != 1:
             raise ValueError("could be on any layer. Give its URL, or name its layer: in a table, in a column `layer`.")

@@ -35,6 +35,7 @@ from layercrawl.connectors.tables.settings import read_connector
 from layercrawl.errors import suggestion
 from layercrawl.matching.profiles import Mode
 from layercrawl.parsing.rules import Rules
+from layercrawl.platforms.urls import OTHER_NAMES
 from layercrawl.plugins import plugin
 from layercrawl.sampling.base import Sampler
 from layercrawl.sampling.slots import EVERY_LAYER, slots_of
@@ -100,7 +101,7 @@ class Filter(Window):
 
 
 class Layer(Strict):
-    connector: AnyConnector
+    connector: AnyConnector = Field(default_factory=lambda: read_connector("dataset"))
     fallback: AnyConnector | None = None
     fallback_on: OneOrMore[Literal["failed", "missing", "private"]] = ["failed", "missing"]
     platform: LayerName | None = None
@@ -121,12 +122,13 @@ class Layer(Strict):
         return next((each for each in types if each.platform), types[0])
 
     def platform_of(self, name: str) -> str:
-        return self.connector_type.platform or (self.platform or name).lower()
+        written = (self.platform or name).lower()
+        return self.connector_type.platform or OTHER_NAMES.get(written, written)
 
     @model_validator(mode="after")
     def _platform_fits_connector(self) -> Self:
         own = self.connector_type.platform
-        if own and self.platform not in (None, own):
+        if own and self.platform and OTHER_NAMES.get(self.platform, self.platform) != own:
             raise problems_at({"platform": f'this connector reads "{own}". Remove this key.'})
         if self.fallback and plugin("connectors", self.fallback.type).platform not in (None, own):
             raise problems_at({"fallback": f'this reads another platform than "{own}".'})
@@ -178,7 +180,7 @@ class Config(Strict):
     random_seed: Whole = 0
     window: Window = Window()
     seeds: Any = None  # read by config.seeds, which knows each layer's platform
-    layers: dict[LayerName, Layer] = {}
+    layers: dict[LayerName, Annotated[Layer, BeforeValidator(lambda value: value or {})]] = {}
     sampler: AnySampler | None = None
     stop: Stop = Stop()
     match: Match = Match()

@@ -11,6 +11,7 @@ from layercrawl.config.account_tables import ACCOUNT_COLUMNS, ACTOR_COLUMNS, Acc
 from layercrawl.config.accounts import actor_key, actor_name, misspelt_layer, read_account
 from layercrawl.config.models import Config
 from layercrawl.config.source import Place, Source
+from layercrawl.connectors.tables.donations import donors
 from layercrawl.errors import ConfigError
 from layercrawl.naming import LAYER_NAME, Naming, layer_of
 from layercrawl.reporting import counted
@@ -43,7 +44,13 @@ def read_seeds(config: Config, source: Source, naming: Naming, warn: Callable[[s
             raise source.error(("seeds", name), f'"{name}" cannot name a layer. Use letters, digits, "_" and "-".')
         if problem := misspelt_layer(name, list(config.layers)):
             raise source.error(("seeds", name), problem)
-        seeds += reader.read(listed, naming.layer_for(name), ("seeds", name))
+        layer, place = naming.layer_for(name), ("seeds", name)
+        for at, item in enumerate(_as_list(listed)):
+            its_place = (*place, at) if isinstance(listed, list) else place
+            if not (queries := _queries_in(item, config, layer)):
+                seeds += reader.read(item, layer, its_place)
+            elif not (layer in config.layers and config.layers[layer].connector_type.can_search):
+                raise source.error(its_place, f'"{queries[0]}" is a search, and this layer\'s connector cannot search.')
     for layer in dict.fromkeys(layer_of(seed.key) for seed in seeds):
         if layer not in config.layers:
             warn(
@@ -52,6 +59,28 @@ def read_seeds(config: Config, source: Source, naming: Naming, warn: Callable[[s
                 )
             )
     return list({repr(seed): seed for seed in _with_known_ids(seeds)}.values())
+
+
+def written_seeds(config: Config, naming: Naming, layer: str) -> tuple[list[str], list[str]]:
+    """The layer's queries, and its other seeds as the config has them."""
+    by_layer = config.seeds.items() if isinstance(config.seeds, dict) else ()
+    items = [item for name, listed in by_layer if naming.layer_for(name) == layer for item in _as_list(listed)]
+    queries = [query for item in items for query in _queries_in(item, config, layer)]
+    named = (
+        each
+        for item in items
+        for value in (item.values() if isinstance(item, dict) else [item])
+        for each in _as_list(value)
+    )
+    return list(dict.fromkeys(queries)), [each for each in named if isinstance(each, str)]
+
+
+def _queries_in(item: Any, config: Config, layer: str) -> list[str]:
+    if isinstance(item, dict) and item.keys() <= {"search", "hashtag"}:
+        hashtags = [f"#{str(each).removeprefix('#')}" for each in _as_list(item.get("hashtag"))]
+        return [*map(str, _as_list(item.get("search"))), *hashtags]
+    can_search = layer in config.layers and config.layers[layer].connector_type.can_search
+    return [item] if can_search and isinstance(item, str) and item.startswith("#") else []
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -85,6 +114,8 @@ class AccountLists:
                 raise self.source.error(place, "write a seed as an account, or as `'Name of the actor': account`.")
             for name, accounts in item.items():
                 yield from self.read(accounts or "", layer, (*place, name), name)
+        elif item and actor is None and layer and item.endswith("/") and (self.source.path.parent / item).is_dir():
+            yield from (Seed(self.naming.account(layer, file.stem)) for file in donors(self.source.path.parent / item))
         elif item and actor is None and _FILE_NAME.fullmatch(item):
             yield from self._from_file(item, layer, place)
         elif item is not None or isinstance(place[-1], int):

@@ -12,7 +12,7 @@ from layercrawl.config.seeds import read_seeds
 from layercrawl.errors import ConfigError, closest
 from layercrawl.files import replacing
 from layercrawl.naming import Naming
-from layercrawl.platforms.urls import destination
+from layercrawl.platforms.urls import OTHER_NAMES, destination
 
 _CONNECTORS = {
     "telegram": """\
@@ -24,6 +24,37 @@ _CONNECTORS = {
       type: youtube           # with no key: only the 15 newest videos, and only of channels given as UC...
       # api_key: ${YOUTUBE_API_KEY}   # and the line YOUTUBE_API_KEY=... in a file called .env
       # max_messages: 200     # the newest videos of each channel; no limit if the window has a `since`
+""",
+    "bluesky": """\
+      type: bluesky           # no login
+      # read: [posts, follows]   # add followers only if you need them: they are many, and mostly private persons
+""",
+    "mastodon": """\
+      type: mastodon          # no login; write accounts as name@instance
+      # read: [posts, parents, follows]
+""",
+    "tiktok": """\
+      type: tiktok            # the Research API; put both values in a file called .env
+      client_key: ${TIKTOK_CLIENT_KEY}
+      client_secret: ${TIKTOK_CLIENT_SECRET}
+""",
+    "twitter": """\
+      type: twitter           # X; put the token in a file called .env
+      bearer_token: ${X_BEARER_TOKEN}
+      max_items: 1000         # X bills for each post and account: the most for the whole project
+""",
+    "instagram": """\
+      type: instagram         # the Graph API; put both values in a file called .env
+      access_token: ${META_ACCESS_TOKEN}
+      user_id: ${INSTAGRAM_USER_ID}
+""",
+    "facebook": """\
+      type: facebook          # the Graph API; put the token in a file called .env
+      access_token: ${META_ACCESS_TOKEN}
+""",
+    "web": """\
+      type: web               # home pages and feeds; an account is a domain
+      # expand_short_links: true
 """,
     "edgelist": """\
       type: edgelist
@@ -63,9 +94,9 @@ def _quoted(text: str) -> str:
 
 def create_project(folder: Path, layers: Sequence[str], seeds: Sequence[str]) -> Path:
     """A seed goes to its URL's platform, else to the first layer."""
-    layers = list(dict.fromkeys(layers))
+    layers = list(dict.fromkeys(OTHER_NAMES.get(layer, layer) for layer in layers))
     for layer in layers:
-        if layer not in _CONNECTORS and (close := closest(layer, _CONNECTORS)):
+        if layer not in _CONNECTORS and (close := closest(layer, _CONNECTORS, likeness=0.7)):
             raise ConfigError(f'--layer: unknown platform "{layer}". Did you mean "{close}"?')
     by_layer: dict[str, list[str]] = {layer: [] for layer in layers}
     for seed in seeds:

@@ -43,11 +43,17 @@ def with_parameter(url: str, name: str, value: str) -> str:
     return f"{base}?{'&'.join([*others, quote(name, safe='$') + '=' + quote(value, safe=',')])}"
 
 
+def is_public(address: str) -> bool:
+    parsed = ipaddress.ip_address(address)
+    parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+    return parsed.is_global and not parsed.is_multicast
+
+
 def is_inward(url: str) -> bool:
     """Whether it plainly names this computer or its own network."""
     host = (urlsplit(url).hostname or "").rstrip(".")
     try:
-        return not ipaddress.ip_address(host).is_global
+        return not is_public(host)
     except ValueError:
         ending = host.rpartition(".")[2]
         return ending == host or ending in ("localhost", "local", "internal") or ending[:1].isdigit()

@@ -1,8 +1,8 @@
 """The seam between a crawl and a source of data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Direction = Literal["out", "in", "both"]
 TRACE = "trace"  # the part that finds messages' authors; such a task's `accounts` are ids of messages
+SEARCH = "search"  # the part that finds seeds; such a task's only "account" is the query
+IMPORT = "import"
 PEERS = 4  # the most accounts that a session offers as witnesses
 
 
@@ -42,6 +44,10 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     # The crawl's own:
     on_fallback: bool = False
     passed_on: dict[str, Outcome] = {}  # the accounts that the fallback has yet to finish, and why it got them
+
+    @property
+    def is_about_accounts(self) -> bool:
+        return self.part not in (TRACE, SEARCH)
 
 
 class Page(msgspec.Struct, frozen=True):
@@ -70,15 +76,25 @@ class Record:
 
 
 class Meter(Protocol):
-    def spend(self, quota: Quota | None = None) -> None:
+    def spend(self, quota: Quota | None = None, cost: int = 1) -> None:
         """Count one request, or raise Paused if the budget or the quota does not allow it."""
+
+    def refund(self, quota: Quota, units: int) -> None: ...
+
+    def left(self, quota: Quota) -> int: ...
 
 
 class Unmetered:
     """For requests that belong to no hop."""
 
-    def spend(self, quota: Quota | None = None) -> None:
+    def spend(self, quota: Quota | None = None, cost: int = 1) -> None:
         pass
+
+    def refund(self, quota: Quota, units: int) -> None:
+        pass
+
+    def left(self, quota: Quota) -> int:
+        return quota.limit
 
 
 @dataclass(frozen=True)
@@ -104,6 +120,8 @@ class Context:
     can_fall_back: bool  # whether a second source takes the accounts that this one fails on
     is_trial: bool = False  # a page or two will do, and any reply is to be shown
     max_pages: int | None = None  # of each list, if the sampler sets a limit
+    queries: Sequence[str] = ()  # among the seeds
+    written_seeds: Sequence[str] = ()  # the others, as the config has them
 
     def path(self, written: str) -> Path:
         return self.folder / Path(written.replace("\\", "/")).expanduser()
@@ -120,17 +138,21 @@ class HttpSettings(ConnectorSettings):
     timeout: Seconds = 30
 
 
+def checked_origin(url: str) -> str:
+    parts = urlsplit(url)
+    is_origin = parts.hostname and parts.port != 0 and not (parts.path.strip("/") or parts.query or parts.username)
+    if parts.scheme not in ("http", "https") or not is_origin:
+        raise ValueError("give a scheme and a host and nothing else, such as https://telegram.me.")
+    return url.rstrip("/")
+
+
 class PlatformSettings(HttpSettings):
     base_url: str
 
     @field_validator("base_url")
     @classmethod
     def _is_origin(cls, url: str) -> str:
-        parts = urlsplit(url)
-        is_origin = parts.hostname and parts.port != 0 and not (parts.path.strip("/") or parts.query or parts.username)
-        if parts.scheme not in ("http", "https") or not is_origin:
-            raise ValueError("give a scheme and a host and nothing else, such as https://telegram.me.")
-        return url.rstrip("/")
+        return checked_origin(url)
 
 
 SettingsT = TypeVar("SettingsT", bound=ConnectorSettings)
@@ -141,6 +163,7 @@ class Connector(ABC, Generic[SettingsT]):
     rules: ClassVar[Path | None] = None  # its parser rules, in the users' rule language
     platform: ClassVar[str | None] = None
     joins_pages: ClassVar[bool] = False  # whether rules see one record for each account, made of all its pages' records
+    can_search: ClassVar[bool] = False
     accounts_per_task = 1
     messages_per_trace = 0  # how many messages' authors one TRACE task finds; 0 if it cannot
 
@@ -152,6 +175,10 @@ class Connector(ABC, Generic[SettingsT]):
     def seed_id(text: str) -> str:
         """The id that a bare name or number stands for. Raise ValueError, saying why, if it can name no account."""
         return text
+
+    @property
+    def has_source(self) -> bool:
+        return True
 
     @property
     def concurrency(self) -> int:
@@ -187,3 +214,27 @@ class Connector(ABC, Generic[SettingsT]):
     @abstractmethod
     def decode(page: Page) -> Iterable[Record]:
         """Read an archived page, with no I/O and no settings."""
+
+
+class LocalConnector(Connector[SettingsT]):
+    """Reads an index of a file. It never waits, and so can also be imported whole."""
+
+    accounts_per_task = 1000
+
+    @abstractmethod
+    def reading(self) -> AbstractContextManager[object]: ...
+
+    @abstractmethod
+    def accounts(self) -> Iterator[str]:
+        """All of whom the file has something to tell."""
+
+    @abstractmethod
+    def read(self, task: Task, meter: Meter) -> Page: ...
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        with self.reading():
+            yield
+
+    async def fetch(self, task: Task, session: Session) -> Page:
+        return self.read(task, session.meter)

@@ -33,11 +33,7 @@ class Coverage(msgspec.Struct, frozen=True, omit_defaults=True):
         self, messages: Sequence[tuple[Id, str | None]], context: Context, limit: int | None, *, is_last: bool
     ) -> tuple[list[Id], Self, Outcome | None]:
         """For one more page's ids and times: the ids to keep, the new coverage, and the outcome if the walk ends."""
-        window = context.window
-        if limit is None and window.since is None:
-            limit = DEFAULT_MAX_MESSAGES
-        if context.is_trial:
-            limit = MESSAGES_ON_TRIAL if limit is None else min(limit, MESSAGES_ON_TRIAL)
+        window, limit = context.window, limit_of(context, limit)
         # A message whose time did not arrive is kept, since nothing speaks against it.
         dated = [(message, time_or_none(at)) for message, at in messages]
         inside = [(message, at) for message, at in dated if window.admits(at)]
@@ -63,8 +59,14 @@ class Coverage(msgspec.Struct, frozen=True, omit_defaults=True):
         return [message for message, _ in kept], reached, outcome
 
 
+def limit_of(context: Context, limit: int | None) -> int | None:
+    if context.is_trial:
+        return MESSAGES_ON_TRIAL if limit is None else min(limit, MESSAGES_ON_TRIAL)
+    return DEFAULT_MAX_MESSAGES if limit is None and context.window.since is None else limit
+
+
 def time_or_none(text: str | None) -> datetime | None:
     try:
         return parse_time(text or "")
-    except ValueError:
+    except (ValueError, OverflowError):
         return None

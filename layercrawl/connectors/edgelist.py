@@ -1,16 +1,29 @@
 """A file of edges, crawled as if it were a platform."""
 
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from pydantic import field_validator
 
-from layercrawl.connectors.base import Connector, ConnectorSettings, Direction, Outcome, Page, Record, Session, Task
+from layercrawl import tables
+from layercrawl.connectors.base import (
+    ConnectorSettings,
+    Direction,
+    LocalConnector,
+    Meter,
+    Outcome,
+    Page,
+    Record,
+    Task,
+)
 from layercrawl.connectors.edgelist_index import Bundle, EdgeIndex, Side, build_index
 from layercrawl.connectors.pauses import Paused
+from layercrawl.importing.skipped import Skipped
+from layercrawl.platforms.common.findings import filled
 
 ROWS_PER_PAGE = 20_000
 LONGEST_LIST = 50_000
@@ -30,17 +43,23 @@ class EdgeListSettings(ConnectorSettings):
         return columns
 
 
-class EdgeListConnector(Connector[EdgeListSettings]):
+class EdgeListConnector(LocalConnector[EdgeListSettings]):
     Settings = EdgeListSettings
     rules = Path(__file__).with_suffix(".yaml")
-    accounts_per_task = 1000
+    skipped: Skipped | None = None  # set this, and broken rows are counted rather than refused
 
     def prepare(self) -> None:
         path = self.context.path(self.settings.path)
-        self._index_file = build_index(path, self.settings.columns, _SIDES[self.first_part], self.context)
+        on_broken = self.skipped.add if self.skipped else partial(tables.refuse, path)
+        self._index_file = build_index(path, self.settings.columns, _SIDES[self.first_part], self.context, on_broken)
+        for line in self.skipped.lines() if self.skipped else ():
+            self.context.reporter.note(f"{path.name}: {line}")
 
-    @asynccontextmanager
-    async def opened(self) -> AsyncIterator[None]:
+    def accounts(self) -> Iterator[str]:
+        return self._index.described()
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
         with closing(EdgeIndex(self._index_file)) as self._index:
             yield
 
@@ -48,7 +67,7 @@ class EdgeListConnector(Connector[EdgeListSettings]):
     def first_part(self) -> str:
         return self.settings.direction or self.context.direction or "out"
 
-    async def fetch(self, task: Task, session: Session) -> Page:
+    def read(self, task: Task, meter: Meter) -> Page:
         """Whole lists until the page is full. The cursor says whose list is next, which, and after which neighbour."""
         if task.part != self.first_part:
             raise Paused(f"its pending accounts were selected with `direction: {task.part}`; set that to finish them")
@@ -64,20 +83,22 @@ class EdgeListConnector(Connector[EdgeListSettings]):
                 break
             try:
                 if not after:
-                    session.meter.spend()
+                    meter.spend()
             except Paused:
                 if number == start:
                     raise
                 cut = (number, "")
                 break
-            name = self._name_in_file(account)
+            name, data = self._in_file(account)
             if name is None:
                 outcomes[account] = Outcome("missing", f"not in {Path(self.settings.path).name}")
                 continue
             bundles, cut_at = _next_part(self._index.bundles(name, side), after)
             own, other = ("source", "target") if side == "out" else ("target", "source")
             edges = [details | {own: name, other: others} for details, others in bundles]
-            lists.append({"account": account, "edges": edges} | ({"name": name} if name != account else {}))
+            lists.append(
+                {"account": account, "edges": edges} | filled(name=name if name != account else None, node=data or None)
+            )
             room, after = room - sum(len(others) for _, others in bundles), ""
             if cut_at:
                 cut = (number, cut_at)
@@ -91,12 +112,12 @@ class EdgeListConnector(Connector[EdgeListSettings]):
             following = Task(left, task.part, [task.accounts[done], side_at, cut[1]]) if left else None
         return Page(task, msgspec.json.encode(lists), outcomes, following)
 
-    def _name_in_file(self, account: str) -> str | None:
+    def _in_file(self, account: str) -> tuple[str | None, dict[str, str]]:
         """The seed `@name` finds `name`, unless the file has both."""
         for name in (account, account.removeprefix("@")):
-            if self._index.has(name):
-                return name
-        return None
+            if (data := self._index.data(name)) is not None:
+                return name, data
+        return None, {}
 
     @staticmethod
     def decode(page: Page) -> Iterator[Record]:

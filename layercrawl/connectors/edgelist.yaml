@@ -1,4 +1,8 @@
 identity: {main: name}
+accounts:
+  each: node
+  id: $node_name
+  properties: {name: name || label, bio: bio, followers: followers}
 edges:
   each: edges
   source: {field: source}

@@ -94,7 +94,9 @@ def _starts_with_data(path: Path, layout: tables.Layout, *, follows_comment: boo
     )
 
 
-def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], str | None]) -> Iterator[Row]:
+def read_edges(
+    path: Path, layout: tables.Layout, other_layer: Callable[[str], str | None], on_broken: tables.OnBroken
+) -> Iterator[Row]:
     source_at, target_at = layout.columns.index("source"), layout.columns.index("target")
     rest = [at for at, name in enumerate(layout.columns) if name and at not in (source_at, target_at)]
 
@@ -102,11 +104,11 @@ def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], s
     def details(*cells: str) -> Details:
         named = {layout.columns[at]: cell for at, cell in zip(rest, cells, strict=True)}
         kind, weight, layer = (named.pop(name, "") for name in KNOWN_COLUMNS[2:])
-        amount = _weight(weight, layout.separator) if weight else 1
+        amount = read_weight(weight, layout.separator) if weight else 1
         return Details(kind.lower() or "follow", amount, other_layer(layer) if layer else None, tuple(named.items()))
 
     plain = None if rest else details()
-    for line, cells in tables.read_rows(path, layout):
+    for line, cells in tables.read_rows(path, layout, on_broken):
         source, target = cells[source_at], cells[target_at]
         try:
             if not (source and target):
@@ -118,10 +120,10 @@ def read_edges(path: Path, layout: tables.Layout, other_layer: Callable[[str], s
                     source, target = (tables.whole_id(end, path, line) for end in (source, target))
                 yield source, target, plain or details(*[cells[at] for at in rest])
         except ValueError as error:
-            raise ConfigError(f"{path}:{line}: {error}") from None
+            on_broken(line, str(error))
 
 
-def _weight(text: str, separator: str) -> int | float:
+def read_weight(text: str, separator: str) -> int | float:
     if separator == ";" and re.fullmatch(r"[1-9][0-9]{0,2}\.[0-9]{3}", text):
         raise ValueError(f'the weight "{text}" has two readings. Write {text}0 or {text.replace(".", "")}.')
     if not _NUMBER.fullmatch(text) or not math.isfinite(number := float(text)):

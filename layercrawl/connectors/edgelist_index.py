@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -11,14 +11,16 @@ from typing import Any, Literal
 
 from msgspec import json
 
+from layercrawl import tables
 from layercrawl.config.accounts import misspelt_layer
 from layercrawl.connectors.base import Context
 from layercrawl.connectors.edgelist_file import KNOWN_COLUMNS, Details, Row, find_layout, read_edges
+from layercrawl.connectors.graphml import is_graphml, read_graphml
 from layercrawl.connectors.index import indexed
 from layercrawl.errors import ConfigError
 from layercrawl.naming import LAYER_NAME
 
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 ROWS_IN_MEMORY = 250_000
 
 Side = Literal["out", "in"]
@@ -32,31 +34,52 @@ class EdgeIndex:
     def close(self) -> None:
         self._db.close()
 
-    def has(self, account: str) -> bool:
-        return self._db.execute("SELECT 1 FROM accounts WHERE id = ?", (account,)).fetchone() is not None
+    def data(self, account: str) -> dict[str, str] | None:
+        """What GraphML says of it, if the file has it at all."""
+        row = self._db.execute("SELECT data FROM accounts WHERE id = ?", (account,)).fetchone()
+        return json.decode(row[0] or b"{}", type=dict[str, str]) if row else None
+
+    def described(self) -> Iterator[str]:
+        """The accounts that are more than an edge's target."""
+        query = "SELECT id FROM accounts WHERE data NOTNULL OR EXISTS (SELECT 1 FROM lists WHERE account = id)"
+        return (account for (account,) in self._db.execute(query))
 
     def bundles(self, account: str, side: Side) -> list[Bundle]:
         query = "SELECT bundle FROM lists WHERE account = ? AND side = ? ORDER BY rowid"
         return [json.decode(bundle) for (bundle,) in self._db.execute(query, (account, side))]
 
 
-def build_index(path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context) -> Path:
+def build_index(
+    path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context, on_broken: tables.OnBroken
+) -> Path:
     version = (INDEX_VERSION, columns, sides)
-    return indexed(path, version, context, lambda db: _fill(db, path, columns, sides, context))
+    return indexed(path, version, context, lambda db: _fill(db, path, columns, sides, context, on_broken))
 
 
 def _fill(
-    db: sqlite3.Connection, path: Path, columns: list[str] | None, sides: Sequence[Side], context: Context
+    db: sqlite3.Connection,
+    path: Path,
+    columns: list[str] | None,
+    sides: Sequence[Side],
+    context: Context,
+    on_broken: tables.OnBroken,
 ) -> None:
-    layout = find_layout(path, columns)
-    if unused := [name for name in layout.columns if name and name not in KNOWN_COLUMNS]:
-        context.reporter.note(
-            f"{path.name}: only parser rules can use the columns {', '.join(unused)}. "
-            f"An edge is made from {', '.join(KNOWN_COLUMNS)}."
-        )
-    db.execute("CREATE TABLE accounts (id TEXT PRIMARY KEY) WITHOUT ROWID")
+    def add_node(name: str, data: dict[str, str]) -> None:
+        account = context.naming.account_id(context.layer, name)
+        db.execute("INSERT OR REPLACE INTO accounts VALUES (?, ?)", (account, json.encode(data)))
+
+    db.execute("CREATE TABLE accounts (id TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID")
     db.execute("CREATE TABLE lists (account TEXT, side TEXT, bundle BLOB)")
-    edges = read_edges(path, layout, _layer_names(path, context))
+    if is_graphml(path):
+        edges = read_graphml(path, _layer_names(path, context), add_node, context.reporter.note)
+    else:
+        layout = find_layout(path, columns)
+        if unused := [name for name in layout.columns if name and name not in KNOWN_COLUMNS]:
+            context.reporter.note(
+                f"{path.name}: only parser rules can use the columns {', '.join(unused)}. "
+                f"An edge is made from {', '.join(KNOWN_COLUMNS)}."
+            )
+        edges = read_edges(path, layout, _layer_names(path, context), on_broken)
     while rows := list(islice(edges, ROWS_IN_MEMORY)):
         _add(db, _respelt(rows, context), sides)
     if db.execute("SELECT 1 FROM accounts").fetchone() is None:
@@ -67,7 +90,7 @@ def _fill(
 def _add(db: sqlite3.Connection, rows: list[Row], sides: Sequence[Side]) -> None:
     within_layer = [row for row in rows if row[2].target_layer is None]
     accounts = {row[0] for row in rows} | {row[1] for row in within_layer}
-    db.executemany("INSERT OR IGNORE INTO accounts VALUES (?)", zip(sorted(accounts)))
+    db.executemany("INSERT OR IGNORE INTO accounts VALUES (?, NULL)", zip(sorted(accounts)))
     for side in sides:
         bundles: defaultdict[tuple[str, Details], list[str]] = defaultdict(list)
         for own, other, details in rows if side == "out" else ((row[1], row[0], row[2]) for row in within_layer):

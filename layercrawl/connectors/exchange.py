@@ -1,11 +1,13 @@
 """An HTTP request and its reply, apart from the client, which is slow to import."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from layercrawl.connectors.pauses import Quota
+
+REDIRECTS = (301, 302, 303, 307, 308)
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,9 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: bytes | None = None
     quota: Quota | None = None
+    cost: int = 1  # the most of the quota that it can take
+    billed: Callable[["Reply"], int | None] | None = None  # what it did take, where that can be told
+    is_guarded: bool = False  # crawled data has named its host, which therefore may not be a private one
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class Reply:
     next_link: str | None = None  # from its Link headers
     is_throttled: bool = False
     is_final: bool = False  # it says all that there is to say, whatever its status
+    is_inward: bool = False  # the request was guarded, and not sent
 
     @property
     def trouble(self) -> str | None:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,8 +19,9 @@ from yarl import URL
 
 from layercrawl.connectors.base import HttpSettings, Meter
 from layercrawl.connectors.exchange import Reply, Request
-from layercrawl.connectors.pace import Departure, Pace
-from layercrawl.connectors.pauses import Paused
+from layercrawl.connectors.guard import Inward, PublicResolver, leads_inward
+from layercrawl.connectors.pace import Departure, Pace, wait_after
+from layercrawl.connectors.pauses import LongWait
 
 LARGEST_BODY = 20 * 2**20  # after decompression
 LONGEST_WAIT = 900
@@ -46,18 +46,14 @@ class HttpClient:
         idle = max(0, (datetime.now(UTC) - last_request).total_seconds()) if last_request else math.inf
         self._last_request = time.monotonic() - idle
         self._hosts: dict[str, _Host] = {}
-        trace = aiohttp.TraceConfig()
-        trace.on_request_headers_sent.append(_note_departure)
-        # The system's certificates: Python on macOS has none of its own, and universities add theirs.
-        self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": f"layercrawl/{version('layercrawl')} (academic research crawler)"},
-            trace_configs=[trace],
-        )
+        self._session, self._guarded_session = _session(None), _session(PublicResolver())
 
     async def close(self) -> None:
         await self._session.close()
+        await self._guarded_session.close()
+
+    def slow_down(self, url: str, settings: HttpSettings, rate: float) -> None:
+        self._host(url, settings).pace.slow_down(rate)
 
     async def send(
         self,
@@ -79,23 +75,24 @@ class HttpClient:
 
     async def _attempt(self, request: Request, settings: HttpSettings, meter: Meter, review: Review | None) -> Reply:
         host = self._host(request.url, settings)
+        if request.is_guarded and await leads_inward(request.url, by_proxy=bool(host.proxy)):
+            return Reply(request.url, is_inward=True)
         async with host.slots.setdefault(settings.concurrency, asyncio.Semaphore(settings.concurrency)):
             departure = await self._wait_for_turn(host, request.url)
-            meter.spend(request.quota)
+            meter.spend(request.quota, request.cost)
             reply = await self._exchange(request, settings.timeout, host.proxy, departure)
+            if request.quota and request.billed and (billed := request.billed(reply)) is not None:
+                meter.refund(request.quota, request.cost - billed)
             reply = replace(reply, is_throttled=True) if reply.status == 429 else reply
             reply = review(reply) if review and not reply.fault else reply
-            if reply.is_throttled or (reply.status or 0) >= 500:
-                # Without a Retry-After, throttling still holds back the other requests to this host for a moment.
-                wait = _retry_after(reply.headers.get("Retry-After")) or float(reply.is_throttled)
-                host.quiet_until = max(host.quiet_until, time.monotonic() + wait)
+            host.quiet_until = max(host.quiet_until, time.monotonic() + wait_after(reply))
         return reply
 
     async def _exchange(self, request: Request, timeout: float, proxy: str | None, departure: Departure) -> Reply:
         status, body, fault, next_link = None, bytearray(), None, None
         headers: Mapping[str, str] = {}
         try:
-            async with self._session.request(
+            async with (self._guarded_session if request.is_guarded and not proxy else self._session).request(
                 request.method,
                 URL(request.url, encoded=True),
                 headers=request.headers,
@@ -114,6 +111,8 @@ class HttpClient:
         except TimeoutError:
             fault = f"no whole reply within {timeout:g} s"
         except aiohttp.ClientError as error:
+            if isinstance(error.__cause__, Inward):
+                return Reply(request.url, is_inward=True)
             fault = "the reply was cut off" if status else f"no connection ({type(error).__name__})"
         return Reply(request.url, status, bytes(body), fault, headers, next_link)
 
@@ -122,7 +121,7 @@ class HttpClient:
             while (wait := max(host.quiet_until, host.pace.next_turn()) - time.monotonic()) > 0:
                 if host.quiet_until - time.monotonic() > LONGEST_WAIT:
                     until = datetime.now(UTC) + timedelta(seconds=min(wait, 10**7))
-                    raise Paused(f"{urlsplit(url).hostname} asks for a pause of {wait / 60:,.0f} minutes", until)
+                    raise LongWait(f"{urlsplit(url).hostname} asks for a pause of {wait / 60:,.0f} minutes", until)
                 await asyncio.sleep(wait)
             return host.pace.take_turn()
 
@@ -135,8 +134,20 @@ class HttpClient:
                 None if direct else getproxies().get(parts.scheme),
             )
         host = self._hosts[parts.netloc]
-        host.pace.rate = min(host.pace.rate, settings.requests_per_second)
+        host.pace.slow_down(settings.requests_per_second)
         return host
+
+
+def _session(resolver: PublicResolver | None) -> aiohttp.ClientSession:
+    trace = aiohttp.TraceConfig()
+    trace.on_request_headers_sent.append(_note_departure)
+    # The system's certificates: Python on macOS has none of its own, and universities add theirs.
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, ssl=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), resolver=resolver),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers={"User-Agent": f"layercrawl/{version('layercrawl')} (academic research crawler)"},
+        trace_configs=[trace],
+    )
 
 
 async def _note_departure(_session: object, context: Any, _parameters: object) -> None:
@@ -146,12 +157,3 @@ async def _note_departure(_session: object, context: Any, _parameters: object) -
 def _next_link(response: aiohttp.ClientResponse) -> str | None:
     links = response.links.values() if "Link" in response.headers else ()
     return next((str(link["url"]) for link in links if "next" in str(link.get("rel")).lower().split()), None)
-
-
-def _retry_after(header: str | None) -> float | None:
-    if header and header.replace(".", "", 1).isdecimal():
-        return float(header)
-    try:
-        return (parsedate_to_datetime(header or "") - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return None

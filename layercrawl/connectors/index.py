@@ -13,9 +13,10 @@ from layercrawl.connectors.base import Context
 
 
 def indexed(path: Path, settings: object, context: Context, fill: Callable[[sqlite3.Connection], None]) -> Path:
-    stat = tables.existing_file(path).stat()
+    files = sorted(path.iterdir()) if path.is_dir() else [tables.existing_file(path)]
+    states = [(file.name, (stat := file.stat()).st_size, stat.st_mtime_ns) for file in files]
     folder = context.scratch / "indexes" / _digest(context.layer, str(path), settings)
-    index = folder / f"{_digest(stat.st_size, stat.st_mtime_ns, context.naming.platforms)}.sqlite"
+    index = folder / f"{_digest(states, context.naming.platforms)}.sqlite"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not index.exists():

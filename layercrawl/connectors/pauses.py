@@ -13,18 +13,29 @@ class Paused(Exception):
         self.until = until
 
 
+class BudgetSpent(Paused):
+    """Time does not mend it."""
+
+
+class LongWait(Paused):
+    """One host asks for it."""
+
+
 @dataclass(frozen=True)
 class Quota:
     name: str  # is archived, so it holds no key
     limit: int
-    zone: str  # in which its day ends at midnight
+    zone: str | None  # in which its day ends at midnight; None if it is never renewed
 
     def today(self) -> str:
-        return self._now().date().isoformat()
+        return self._now().date().isoformat() if self.zone else ""
 
-    def spent(self, reason: str) -> Paused:
+    def spent(self, reason: str | None = None) -> Paused:
+        if self.zone is None:
+            return BudgetSpent(f"max_items ({self.limit:,}) leaves no room for another page; raise it to go on")
+        reason = reason or f"the day's quota of {self.limit:,} units is spent"
         midnight = datetime.combine(self._now().date() + timedelta(days=1), time(), ZoneInfo(self.zone))
         return Paused(f"{reason}; it is renewed at {midnight.astimezone():%Y-%m-%d %H:%M %Z}", midnight)
 
     def _now(self) -> datetime:
-        return datetime.now(ZoneInfo(self.zone))
+        return datetime.now(ZoneInfo(self.zone or "UTC"))

@@ -23,6 +23,8 @@ from layercrawl.parsing.parser import Parser
 from layercrawl.parsing.rules import KEPT_BY_LAYERCRAWL, Rules
 from layercrawl.plugins import plugin
 
+WEB = "*web"  # among the fingerprints, the web's layer, since that makes nodes of every layer's links
+
 
 @cache
 def built_in_rules(connector: str) -> Rules:
@@ -122,7 +124,7 @@ class Blueprint:
         return {
             name: fingerprint([self.naming.platforms[name], *map(_stated, self.rule_sets(name, layer.connector.type))])
             for name, layer in self.layers.items()
-        }
+        } | {WEB: self.naming.web or ""}
 
     def filter_fingerprints(self) -> dict[str, str]:
         return {name: fingerprint(stated) for name, rules in self.filters.items() if (stated := _stated(rules))}

@@ -6,13 +6,9 @@ from collections import Counter
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger, Used
 from layercrawl.config.models import Config, Stop
-from layercrawl.connectors.pauses import Paused, Quota
+from layercrawl.connectors.pauses import BudgetSpent, Quota
 
 UNLIMITED = 2**62
-
-
-class BudgetSpent(Paused):
-    pass
 
 
 class Budget:
@@ -60,15 +56,22 @@ class QuotaMeter:
         self._used: dict[tuple[str, str], int] = {}
         self._unreported: Counter[tuple[str, str]] = Counter()
 
-    def spend(self, quota: Quota | None = None) -> None:
+    def left(self, quota: Quota) -> int:
+        day = (quota.name, quota.today())
+        if day not in self._used:
+            self._used[day] = self._ledger.quota_used(*day)
+        return quota.limit - self._used[day]
+
+    def spend(self, quota: Quota | None = None, cost: int = 1) -> None:
         if quota:
-            day = (quota.name, quota.today())
-            if day not in self._used:
-                self._used[day] = self._ledger.quota_used(*day)
-            if self._used[day] >= quota.limit:
-                raise quota.spent(f"the day's quota of {quota.limit:,} units is spent")
-            self._used[day] += 1
-            self._unreported[day] += 1
+            if self.left(quota) < cost:
+                raise quota.spent()
+            self.refund(quota, -cost)
+
+    def refund(self, quota: Quota, units: int) -> None:
+        day = (quota.name, quota.today())
+        self._used[day] = quota.limit - self.left(quota) - units
+        self._unreported[day] -= units
 
     def unreported(self) -> Counter[tuple[str, str]]:
         unreported, self._unreported = self._unreported, Counter()
@@ -83,12 +86,18 @@ class Meter:
         self._requests = self._reported = 0
         self._started = self._reported_at = time.monotonic()
 
-    def spend(self, quota: Quota | None = None) -> None:
+    def left(self, quota: Quota) -> int:
+        return self._quotas.left(quota)
+
+    def refund(self, quota: Quota, units: int) -> None:
+        self._quotas.refund(quota, units)
+
+    def spend(self, quota: Quota | None = None, cost: int = 1) -> None:
         if self._budget.limits and (
             reached := self._budget.reached(requests=self._requests, time=time.monotonic() - self._started)
         ):
             raise BudgetSpent(reached)
-        self._quotas.spend(quota)
+        self._quotas.spend(quota, cost)
         self._requests += 1
 
     def unreported(self) -> Spent:

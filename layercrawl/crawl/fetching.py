@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from layercrawl.archive.journal import Journal, NewPage, StoredTask
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.models import Config
-from layercrawl.connectors.base import PEERS, TRACE, Session
-from layercrawl.connectors.pauses import Paused
-from layercrawl.crawl.budget import UNLIMITED, Budget, BudgetSpent, Meter
+from layercrawl.connectors.base import PEERS, Session
+from layercrawl.connectors.pauses import BudgetSpent, Paused
+from layercrawl.crawl.budget import UNLIMITED, Budget, Meter
 from layercrawl.crawl.loop import EventLoop
 from layercrawl.crawl.sources import Sources
 
@@ -46,7 +46,7 @@ class Fetcher:
             return Paused(f'its pending accounts need the connector "{tasks[0].connector}" back in the config')
         budget = Budget(self._config, layer, self._ledger)
         meter = Meter(hop, layer, budget, self._ledger)
-        peers = [task.next.accounts[0] for task in tasks[:PEERS] if task.next and task.next.part != TRACE]
+        peers = [task.next.accounts[0] for task in tasks[:PEERS] if task.next and task.next.is_about_accounts]
         session = Session(self._loop.http, meter, self._ledger.lately_fetched(layer), peers)
         queue, pauses = iter(tasks), list[Paused]()
         at_once = sources.slowest.concurrency if budget.left("requests") == UNLIMITED else 1
@@ -59,7 +59,7 @@ class Fetcher:
         except TimeoutError:
             pauses.append(BudgetSpent(budget.reached(time=seconds + 1) or ""))
         finally:
-            if (rest := meter.unreported()).requests or rest.seconds > NEGLIGIBLE or seconds < UNLIMITED:
+            if (rest := meter.unreported()).requests or rest.quotas or rest.seconds > NEGLIGIBLE or seconds < UNLIMITED:
                 self._journal.add_spending(rest)
         return pauses[0] if pauses else None
 
@@ -83,7 +83,7 @@ class Fetcher:
                     pauses.append(pause)
                     return
                 await self._store(NewPage(stored.id, number, page, meter.unreported()))
-                if task.part != TRACE:
+                if task.is_about_accounts:
                     session.fetched.extend(
                         name for name, outcome in page.outcomes.items() if outcome.state == "fetched"
                     )

@@ -10,9 +10,8 @@ from importlib.metadata import version
 
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger
-from layercrawl.connectors.pauses import Paused
+from layercrawl.connectors.pauses import BudgetSpent, Paused
 from layercrawl.connectors.tables.records import UNNAMED
-from layercrawl.crawl.budget import BudgetSpent
 from layercrawl.crawl.commits import SharedCommits
 from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.matching import Matching

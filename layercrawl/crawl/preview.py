@@ -37,7 +37,8 @@ def expected(selector: Selector, scope: Scope, space: Workspace) -> dict[str, Ne
             requests = len(tasks) + most - len(keys)
             seconds = requests / rate if rate else 0
         untraced, idle = len(selector.untraced(layer)), plan.idle.get(layer)
-        upcoming[layer] = NextHop(keys, most, requests, seconds, not finished, untraced, idle)
+        searches = [task.accounts[0] for task in selector.searches(layer)]
+        upcoming[layer] = NextHop(keys, most, requests, seconds, not finished, untraced, idle, searches)
     return upcoming
 
 

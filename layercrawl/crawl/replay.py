@@ -7,7 +7,7 @@ from functools import partial
 from layercrawl.archive.journal import Entry, Journal, StoredPage, StoredTask, end_of
 from layercrawl.archive.matchings import Matchings
 from layercrawl.config.seeds import Seed
-from layercrawl.connectors.base import TRACE, Record
+from layercrawl.connectors.base import IMPORT, SEARCH, TRACE, Record
 from layercrawl.crawl.blueprint import Blueprint
 from layercrawl.crawl.reading import Reader
 from layercrawl.graph.database import Transaction
@@ -109,10 +109,19 @@ class Replay:
         batch, parser = self._batch, self._blueprint.parser(task.layer, stored.page.connector)
         for record in records:
             parser.parse(record, stored.position, stored.fetched_at, batch)
-        for account, outcome in stored.page.outcomes.items():
+        part = stored.page.task.part
+        for record in records if part == SEARCH else ():
+            key = self._blueprint.naming.account(task.layer, record.account)
+            batch.accounts[key] |= {"seed": True, "found_by": stored.page.task.accounts[0]}
+        for account, outcome in stored.page.outcomes.items() if part != SEARCH else ():
             is_fetched = outcome.state == "fetched"
             key = make_key(task.layer, account)
-            if stored.page.task.part == TRACE:
+            if part == IMPORT:
+                how = {"source": stored.page.source, "hop": batch.hop, "fetched_at": stored.fetched_at}
+                batch.accounts.setdefault(key, {})
+                batch.imported.setdefault(key, how | {"page": stored.position})
+                continue
+            if part == TRACE:
                 batch.message(MessageName(key, None, False), 0).facts |= {
                     "state": outcome.state,
                     "reason": outcome.reason,

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from layercrawl.archive.ledger import Ledger
+from layercrawl.connectors.base import SEARCH, TRACE
 from layercrawl.graph.database import Database
 from layercrawl.graph.status import count_by_hop
 
@@ -21,6 +22,8 @@ class LayerReport:
     failed: dict[str, str]
     traced: Counter[str]  # linked messages whose author was looked up, by outcome
     passed_on: int  # accounts that went to the fallback
+    opted_out: int  # accounts that were left out for it, also from others' lists
+    searched: dict[str, str | None]  # by query, why it was cut short
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class NextHop:
     is_lower_bound: bool  # while no account has been fetched to go by
     untraced: int  # linked messages whose authors the hop looks up first
     idle: str | None  # why it fetches nobody
+    searches: list[str]  # the queries that it first searches for seeds
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,10 @@ def layer_reports(ledger: Ledger, hop: int) -> dict[str, LayerReport]:
     requests = {spent.layer: spent.requests for spent in ledger.spending() if spent.hop == hop}
     reports = {}
     for layer in ledger.shares(hop):
-        traced = Counter[str](outcome.state for _, outcome in ledger.outcomes(hop, layer, of_traces=True))
-        report = LayerReport(Counter(), requests.get(layer, 0), {}, {}, {}, traced, ledger.passed_on(hop, layer))
+        traced = Counter[str](outcome.state for _, outcome in ledger.outcomes(hop, layer, TRACE))
+        searched = {query: outcome.reason for query, outcome in ledger.outcomes(hop, layer, SEARCH)}
+        aside = (ledger.passed_on(hop, layer), ledger.opted_out(hop, layer))
+        report = LayerReport(Counter(), requests.get(layer, 0), {}, {}, {}, traced, *aside, searched)
         reports[layer] = report
         for account, outcome in ledger.outcomes(hop, layer):
             report.states[outcome.state] += 1

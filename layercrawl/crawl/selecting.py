@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from layercrawl.archive.journal import NewTask
 from layercrawl.archive.ledger import Ledger
+from layercrawl.connectors.base import SEARCH, Task
 from layercrawl.crawl.budget import UNLIMITED, Budget
 from layercrawl.crawl.sampling import Plan, Sampling
 from layercrawl.crawl.sources import Sources
@@ -34,9 +35,10 @@ class Selector:
         self._slots = slots_of(space.config)
         self._sampling = Sampling(space, sources)
         self._ledger = Ledger(space.journal)
+        self._searched = set[tuple[str, str]]()
 
     def next_round(self, scope: Scope, hop: int | None) -> Plan:
-        """Of this hop, or of a new one. Linked messages are traced first, since their authors are candidates."""
+        """Of this hop, or of a new one. Searching and tracing linked messages come first, since they find accounts."""
         paused = self._ledger.paused_in(hop) if hop else set()
         scope = scope.without(paused | (set(scope.layers) - self.sources.keys()))
         if (plan := self._traces(scope.layers)).tasks:
@@ -57,12 +59,21 @@ class Selector:
         """The layer's messages that count for the network and whose author is unknown, if it can find out."""
         return self._database.rows("read/untraced", layer=layer)[0]["keys"] if self.sources[layer].tracer else []
 
+    def searches(self, layer: str) -> list[Task]:
+        """Each query is searched once. One that was cut off goes on where it stopped."""
+        queries = [
+            query for query in self.sources[layer].connector.context.queries if (layer, query) not in self._searched
+        ]
+        earlier = self._ledger.searches(layer) if queries else {}
+        self._searched.update((layer, query) for query, task in earlier.items() if task is None)
+        return [task for query in queries if (task := earlier.get(query, Task([query], SEARCH)))]
+
     def _traces(self, layers: Sequence[str]) -> Plan:
         plan = Plan()
         for layer in layers:
             sources = self.sources[layer]
-            if sources.tracer and not Budget(self._config, layer, self._ledger).reached(requests=0, time=0):
-                tasks = sources.traces([id_of(key) for key in self.untraced(layer)])
+            tasks = [*self.searches(layer), *sources.traces([id_of(key) for key in self.untraced(layer)])]
+            if tasks and not Budget(self._config, layer, self._ledger).reached(requests=0, time=0):
                 plan.tasks += [NewTask(layer, sources.connector.settings.type, task, []) for task in tasks]
         return plan
 
@@ -71,6 +82,9 @@ class Selector:
         plan, open_ = Plan(), dict[str, Budget]()
         self._sampling.start_hop()
         for layer in layers:
+            if not self.sources[layer].connector.has_source:
+                plan.idle[layer] = "it has no `connector`, so it holds only what is imported"
+                continue
             budget = Budget(self._config, layer, self._ledger)
             reached = budget.reached(requests=0, time=0)
             if not reached and self._resume(layer, plan):

@@ -12,9 +12,10 @@ from msgspec.structs import replace
 from layercrawl.archive.journal import PAGES
 from layercrawl.config.models import Config, Unusable
 from layercrawl.config.secrets import Secrets
+from layercrawl.config.seeds import written_seeds
 from layercrawl.config.source import Source
-from layercrawl.connectors.base import TRACE, Connector, Context, Outcome, Page, Session, Task
-from layercrawl.connectors.pauses import Paused
+from layercrawl.connectors.base import SEARCH, TRACE, Connector, Context, Outcome, Page, Session, Task
+from layercrawl.connectors.pauses import BudgetSpent, Paused
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.naming import Naming
 from layercrawl.plugins import plugin
@@ -56,7 +57,9 @@ class Sources:
         if connector is None or (task.passed_on and self.fallback is None):
             raise Paused("its pending accounts need the layer's `fallback` back in the config")
         own_task = Task(task.accounts, task.part, task.cursor)
-        if task.part != TRACE and (excluded := [account for account in task.accounts if account in self.excluded]):
+        if task.part == SEARCH and task.accounts[0] not in connector.context.queries:
+            raise BudgetSpent(f'"{task.accounts[0]}" is no longer among the seeds')
+        if task.is_about_accounts and (excluded := [account for account in task.accounts if account in self.excluded]):
             page = _without(Page(task, b"", next=own_task), excluded, "it was excluded while it was pending")
         else:
             page = await _guarded(connector, own_task, session, number)
@@ -64,7 +67,7 @@ class Sources:
         page = replace(page, connector=connector.settings.type, source=label)
         if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
             page = _without(page, rejected, "the filter rejected its profile, so no more was read")
-        return self._with_fallback(page, task, self.fallback) if self.fallback and task.part != TRACE else page
+        return self._with_fallback(page, task, self.fallback) if self.fallback and task.is_about_accounts else page
 
     def _with_fallback(self, page: Page, task: Task, fallback: Connector[Any]) -> Page:
         """The fallback starts when the connector is done with the whole task."""
@@ -94,6 +97,7 @@ def open_sources(
     """Raises ConfigError for all that can be found wrong without a request."""
     settings, connectors = config.layers[layer], []
     direction, max_pages = wishes(config, layer)
+    queries, seeds = written_seeds(config, naming, layer)
     for key, each in settings.sources.items():
         if isinstance(each, Unusable):
             raise ConfigError(each.problem)
@@ -109,6 +113,8 @@ def open_sources(
             can_fall_back=key == "connector" and settings.fallback is not None and "failed" in settings.fallback_on,
             is_trial=is_trial,
             max_pages=max_pages,
+            queries=queries,
+            written_seeds=seeds,
         )
         try:
             connectors.append(plugin("connectors", each.type)(each, context))

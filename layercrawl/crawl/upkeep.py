@@ -7,7 +7,7 @@ from layercrawl.archive.journal import Journal, end_of
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.source import Source
 from layercrawl.crawl.actors import Actors
-from layercrawl.crawl.blueprint import Blueprint
+from layercrawl.crawl.blueprint import WEB, Blueprint
 from layercrawl.crawl.replay import Replay
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.annotating import absent, accounts_to_annotate, annotate_accounts, annotate_actors
@@ -104,6 +104,8 @@ class Upkeep:
         for layer in self._blueprint.crawled:
             if recorded.get(layer, current[layer]) != current[layer]:
                 return f'The parser rules of "{layer}" have changed since its pages were read.'
+        if self._blueprint.crawled and recorded.get(WEB, current[WEB]) != current[WEB]:
+            return "A web layer has come or gone since the links to websites were stored."
         for layer, platform in self._blueprint.naming.platforms.items():
             displaced = platform not in self._blueprint.layers
             if displaced and (self._keys("Account", platform, None) or self._keys("Message", platform, None)):

@@ -10,7 +10,6 @@ from layercrawl.graph.database import Database
 from layercrawl.graph.statements import statement
 from layercrawl.naming import MessageName, Naming
 from layercrawl.parsing.rows import Label
-from layercrawl.platforms.urls import destination
 
 
 class Lookup:
@@ -51,7 +50,7 @@ class Lookup:
 
     def message(self, written: str) -> str:
         """By its key or its URL."""
-        linked = self._naming.linked(destination(written))
+        linked = self._naming.linked(self._naming.link(written))
         if not isinstance(linked, MessageName):
             return self._one("Message", written, [])
         author = linked.author or ""

@@ -19,10 +19,13 @@ class Touched:
 
     def add_referrers(self, tx: Transaction, label: Label, keys: list[str]) -> None:
         if keys:
-            found = tx.run(statement("write/referrers", Label=label), keys=keys)[0]
-            self.messages.update(found["messages"])
-            self.edge_sources.update(found["accounts"])
-            self.tie_sources.update(found["accounts"])
+            self.add_sources(tx.run(statement("write/referrers", Label=label), keys=keys)[0])
+
+    def add_sources(self, found: Mapping[str, list[str]]) -> None:
+        """The `accounts` and `messages` whose edges have changed."""
+        self.messages.update(found["messages"])
+        self.edge_sources.update(found["accounts"])
+        self.tie_sources.update(found["accounts"])
 
 
 def settle(tx: Transaction, touched: Touched, filters: Mapping[str, Criteria], *, afresh: bool = False) -> None:

@@ -9,7 +9,7 @@ from layercrawl.graph.aliases import resolve, resolve_batch
 from layercrawl.graph.annotating import annotate_accounts, annotate_actors
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.filters import Criteria
-from layercrawl.graph.layout import EdgeTable, LaidOut, lay_out
+from layercrawl.graph.layout import EdgeTable, LaidOut, lay_out, node_row
 from layercrawl.graph.merging import apply_claims
 from layercrawl.graph.nodes import Nodes, NodeWriter
 from layercrawl.graph.settling import Touched, settle
@@ -47,6 +47,9 @@ class Writer:
             "Account": self._accounts.write(tx, account_keys, batch.accounts, batch.hearsay, batch.hop),
             "Message": self._messages.write(tx, list(batch.messages), facts, hearsay, batch.hop),
         }
+        if batch.imported:
+            rows = [node_row(nodes["Account"].ids[key], props) for key, props in batch.imported.items()]
+            tx.run(statement("write/imported"), rows=rows)
         touched = Touched(accounts=nodes["Account"].new.union(batch.accounts, batch.hearsay))
         touched.messages = {
             key for key in batch.messages if facts[key] or key in hearsay or key in nodes["Message"].new
@@ -58,6 +61,8 @@ class Writer:
             elif shape != AUTHORSHIP:
                 touched.edge_sources.update(table.sources)
                 touched.tie_sources.update([] if shape == FOLLOWING else table.sources)
+        if short := [key for key, row in batch.messages.items() if not row.scope and layer_of(key) == self._naming.web]:
+            touched.add_sources(tx.run(statement("write/through_short_links"), keys=short)[0])
         # Only a message whose key does not name its author can have been linked before it had one.
         authored, new = set(edges[AUTHORSHIP].targets if AUTHORSHIP in edges else []), nodes["Message"].new
         unscoped = [key for key, row in batch.messages.items() if row.scope is None]

@@ -35,7 +35,7 @@ class Decision(NamedTuple):
 
 
 def key_in(cell: str, naming: Naming, place: str) -> str:
-    link = destination(cell)
+    link = naming.link(cell) if "/" in cell else destination(cell)
     if link.kind == "account":
         return str(naming.linked(link))
     layer, _, name = (each.strip() for each in cell.partition(":"))

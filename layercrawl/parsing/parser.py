@@ -9,7 +9,7 @@ from typing import Any
 
 from layercrawl.connectors.base import Record
 from layercrawl.errors import ConfigError
-from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of, make_key
+from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of
 from layercrawl.parsing.fields import Gathered, convert, every, getter, items, properties, texts
 from layercrawl.parsing.language import detect_language
 from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Props, Shape
@@ -18,7 +18,7 @@ from layercrawl.platforms.urls import destination, urls_in
 
 CURATION_KINDS = {
     *("feature", "forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
-    *("moved_to", "retweet", "share", "verified_link"),
+    *("expands_to", "moved_to", "retweet", "share", "verified_link"),
 }
 
 Node = str | MessageName  # an account is its key
@@ -67,7 +67,8 @@ class Parser:
     def parse(self, record: Record, page: int, fetched_at: datetime, batch: Batch) -> None:
         own = self._account(self._layer, record.account)
         props, claim = self.profile(record)
-        batch.accounts.setdefault(own, {}).update(props and props | {"page": page})
+        if record.account:
+            batch.accounts.setdefault(own, {}).update(props and props | {"page": page})
         if claim:
             batch.claim(own, claim)
         for add_accounts in self._accounts:
@@ -86,9 +87,8 @@ class Parser:
         stable_id, main = (next(iter(every(path)(data)), None) for path in (identity.id, identity.main))
         aliases = [self._account(self._layer, name) for name in every(identity.aliases)(data)]
         # Where names are the keys, an id is marked as one, so that it cannot collide with a name.
-        id_key = stable_id and (
-            make_key(self._layer, f"id:{stable_id}") if identity.main else self._account(self._layer, stable_id)
-        )
+        is_marked = identity.main and main != stable_id
+        id_key = stable_id and self._account(self._layer, f"id:{stable_id}" if is_marked else stable_id)
         claim = Claim(stable_id, id_key, main and self._account(self._layer, main), aliases)
         return claim if any(claim) else None
 
@@ -97,10 +97,13 @@ class Parser:
 
         def add(data: Any, own: str, batch: Batch) -> None:
             for item in each(data):
-                for key in names(item, own) if (props := read(item)) else ():
+                props, claim = read(item), rule.identity and self._claim(rule.identity, item)
+                for key in names(item, own) if props or claim else ():
                     if isinstance(key, str):
                         batch.hearsay[key] = props | batch.hearsay.get(key, {})
                         batch.size += 1
+                        if claim:
+                            batch.claim(key, claim)
 
         return add
 
@@ -170,21 +173,26 @@ class Parser:
         values, naming, account = texts(end), self._naming, self._account
         if end.as_ == "url":
             return lambda item, _: [
-                node for text in values(item) for url in urls_in(text) if (node := naming.linked(destination(url)))
+                node for text in values(item) for url in urls_in(text) if (node := naming.linked(naming.link(url)))
             ]
         usual = naming.layer_for(end.layer or self._layer)
         named_layer = getter(end.layer_field) if end.layer_field else lambda _: None
 
         def nodes(item: Any, own: str) -> Sequence[Node]:
             layer = usual
+            if not (found := values(item)):
+                return ()
             if named := named_layer(item):
                 if not re.fullmatch(LAYER_NAME, str(named)):
                     self._unreadable[f"{end.layer_field} as a layer's name"] += 1
                     return ()
                 layer = naming.layer_for(str(named))
             if end.as_ == "account":
-                return [account(layer, text) for text in values(item)]
-            return [naming.message(layer, own if layer == layer_of(own) else None, text) for text in values(item)]
+                return [account(layer, text) for text in found]
+            if end.author:
+                author = next((account(layer, name) for name in every(end.author)(item)), None)
+                return [naming.message(layer, author, text) for text in found]
+            return [naming.message(layer, own if layer == layer_of(own) else None, text) for text in found]
 
         return nodes
 

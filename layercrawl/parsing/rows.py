@@ -55,6 +55,7 @@ class Batch:
     size: int = 0
     accounts: dict[str, Props] = field(default_factory=dict)  # those with something to set; edges name the rest
     hearsay: dict[str, Props] = field(default_factory=dict)  # about accounts
+    imported: dict[str, Props] = field(default_factory=dict)  # their outcome, unless they have one
     messages: dict[str, MessageRow] = field(default_factory=dict)
     edges: defaultdict[Shape, dict[EdgeKey, EdgeValue]] = field(default_factory=lambda: defaultdict(dict))
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -81,6 +82,8 @@ class Batch:
             result.claim(accounts.get(key, key), claim)
         for key, props in self.hearsay.items():
             result.hearsay[accounts.get(key, key)] = props | result.hearsay.get(accounts.get(key, key), {})
+        for key, props in self.imported.items():
+            result.imported.setdefault(accounts.get(key, key), props)
         for key, props in self.accounts.items():
             result.accounts.setdefault(accounts.get(key, key), {}).update(props)
         for key, row in self.messages.items():

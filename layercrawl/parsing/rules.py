@@ -15,7 +15,7 @@ SIMPLE_PATH = r"(\w+|\w*\[\])(\.\w+(\[\])?)*"
 KEPT_BY_LAYERCRAWL = {
     *("aliases", "covered_from", "covered_until", "discovered_hop", "draw", "fetched_at", "handle", "hop", "key"),
     *("kind", "layer", "members", "page", "parent", "reason", "rejected", "sampler", "seed", "stable_id", "state"),
-    *("include", "source", "truncated", "weight"),
+    *("found_by", "include", "source", "truncated", "weight"),
 }
 
 
@@ -71,6 +71,7 @@ class End(Pick):
     as_: Literal["account", "message", "url"] = Field("account", alias="as")
     layer: LayerName | None = None
     layer_field: FieldPath | None = None
+    author: FieldPath | None = None  # for messages that are not the record's account's
 
 
 class Target(End):
@@ -115,18 +116,19 @@ class MessageRule(Strict):
         return self
 
 
+class Identity(Strict):
+    id: FieldPath | None = None  # an id that never changes hands
+    main: FieldPath | None = None  # the name that the account's key is to have; without it, the id is the key
+    aliases: FieldPath | None = None  # its other names
+
+
 class AccountRule(Strict):
     """Hearsay about other accounts, as a list of followers gives: it fills what is unknown, and overwrites nothing."""
 
     each: FieldPath | None = None
     id: Annotated[End, BeforeValidator(_bare_path)]
-    properties: Properties
-
-
-class Identity(Strict):
-    id: FieldPath | None = None  # an id that never changes hands
-    main: FieldPath | None = None  # the name that the account's key is to have; without it, the id is the key
-    aliases: FieldPath | None = None  # its other names
+    identity: Identity | None = None
+    properties: Properties = {}
 
 
 class Rules(Strict):

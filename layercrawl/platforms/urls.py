@@ -4,9 +4,15 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from layercrawl.platforms import bluesky, facebook, instagram, mastodon, threads, tiktok, twitter
+from layercrawl.platforms import threads
 from layercrawl.platforms.base import SHORTLINK, Address, Link, Platform
+from layercrawl.platforms.bluesky import urls as bluesky
+from layercrawl.platforms.facebook import urls as facebook
+from layercrawl.platforms.instagram import urls as instagram
+from layercrawl.platforms.mastodon import urls as mastodon
 from layercrawl.platforms.telegram import urls as telegram
+from layercrawl.platforms.tiktok import urls as tiktok
+from layercrawl.platforms.twitter import urls as twitter
 from layercrawl.platforms.youtube import urls as youtube
 
 PLATFORMS: dict[str, Platform] = {
@@ -14,7 +20,12 @@ PLATFORMS: dict[str, Platform] = {
     for module in (bluesky, facebook, instagram, mastodon, telegram, threads, tiktok, twitter, youtube)
 }
 OTHER_NAMES = dict.fromkeys(("x", "x_(twitter)", "twitter/x", "x/twitter"), "twitter")  # as a column's name is read
-SHORTENERS = {"bit.ly", "buff.ly", "clck.ru", "cutt.ly", "dlvr.it", "goo.gl", "is.gd", "ow.ly", "tinyurl.com"}
+SHORTENERS = {
+    *("amzn.to", "apple.co", "bbc.in", "bit.ly", "bitly.com", "buff.ly", "clck.ru", "cnn.it", "cutt.ly", "dlvr.it"),
+    *("fb.me", "flip.it", "goo.gl", "goo.su", "ift.tt", "is.gd", "j.mp", "kurzelinks.de", "lnkd.in", "nyti.ms"),
+    *("ow.ly", "rb.gy", "rebrand.ly", "reut.rs", "s.id", "shorturl.at", "spoti.fi", "t.ly", "t1p.de", "tiny.cc"),
+    *("tinyurl.com", "tr.ee", "trib.al", "v.gd", "vk.cc", "wapo.st", "wp.me"),
+}
 WRAPPER_DEPTH = 3
 
 _BY_HOST = {host: platform for platform in PLATFORMS.values() for host in platform.hosts}

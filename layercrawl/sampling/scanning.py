@@ -18,7 +18,8 @@ class Seeds(Sampler):
     """Not for configs: each layer runs it ahead of its own sampler."""
 
     def select(self, round_: Round) -> Selection:
-        return Selection(round_.picks("seeds"))
+        imported = round_.picks("imported") if round_.samples.has_imports() else []
+        return Selection([*round_.picks("seeds"), *imported])
 
 
 class HandPicked(Sampler):

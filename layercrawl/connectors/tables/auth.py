@@ -49,8 +49,10 @@ class Auth(Strict):
 class Tokens:
     """Gets and renews an OAuth client's token. It lives in memory only."""
 
-    def __init__(self, auth: Auth) -> None:
-        self._auth = auth
+    def __init__(
+        self, auth: Auth, giver: str = "`token_url`", settings: str = "`client_id`, `client_secret` and `send`"
+    ) -> None:
+        self._auth, self._giver, self._to_check = auth, giver, settings
         self._lock = asyncio.Lock()
         self._token = ""
         self._good_until = 0.0
@@ -76,8 +78,8 @@ class Tokens:
         reply = await session.http.send(request, settings, Unmetered())
         granted = json_or_none(reply.body)
         if reply.status != 200 or not isinstance(granted, dict) or not granted.get("access_token"):
-            fix = "" if reply.trouble else ". Check `client_id`, `client_secret` and `send`"
-            raise Paused(f"`token_url` gives no access token: {reply.trouble or f'HTTP {reply.status}'}{fix}")
+            fix = "" if reply.trouble else f". Check {self._to_check}"
+            raise Paused(f"{self._giver} gives no access token: {reply.trouble or f'HTTP {reply.status}'}{fix}")
         life = str(granted.get("expires_in"))
         self._token = str(granted["access_token"])
         self._good_until = asked_at + EARLY * float(life) if life.replace(".", "", 1).isdecimal() else math.inf

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, closing
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from layercrawl.config.values import OneOrMore
 from layercrawl.connectors.base import ConnectorSettings
 from layercrawl.connectors.index import indexed
 from layercrawl.connectors.tables.base import RowTable, as_json
+from layercrawl.connectors.tables.donations import documents, donors
 from layercrawl.errors import ConfigError, suggestion
 from layercrawl.parsing.fields import every, items
 from layercrawl.parsing.rules import FieldPath
@@ -26,6 +28,7 @@ class FileSettings(ConnectorSettings):
     path: str
     key: OneOrMore[str] = []
     records: FieldPath | None = None
+    members: OneOrMore[str] = []
 
 
 class FileTable(RowTable[FileSettings]):
@@ -35,7 +38,7 @@ class FileTable(RowTable[FileSettings]):
 
     def prepare(self, remembered: Sequence[str]) -> None:
         self._path = self.context.path(self.settings.path)
-        version = (INDEX_VERSION, self.settings.key, self.settings.records)
+        version = (INDEX_VERSION, self.settings.key, self.settings.records, self.settings.members)
         self._index = indexed(self._path, version, self.context, self._fill)
         with closing(sqlite3.connect(self._index)) as db:
             count, first = db.execute("SELECT count(*), min(line) FROM rows WHERE account IS NULL").fetchone()
@@ -78,6 +81,8 @@ class FileTable(RowTable[FileSettings]):
             raise ConfigError(f'{self._path}: no row has a value for the key "{key}". {suggestion(key, row)}')
 
     def _read(self) -> Iterator[Row]:
+        if self._path.is_dir():
+            return self._donated()
         kind = Path(self._path.name.lower().removesuffix(".gz")).suffix
         if kind == ".json" and not self.settings.key:
             return self._by_their_names()
@@ -88,6 +93,13 @@ class FileTable(RowTable[FileSettings]):
             return self._delimited()
         keys = [every(key if "." in key else json.dumps(key)) for key in self.settings.key]
         return ((line, [name for key in keys for name in key(row)], row) for line, row in readers[kind]())
+
+    def _donated(self) -> Iterator[Row]:
+        if self.settings.key:
+            raise ConfigError("in a folder, each file's name says whose it is. Remove `key`.")
+        for file in donors(self._path):
+            found = (items(self.settings.records)(each) for each in documents(file, self.settings.members))
+            yield from ((number, [file.stem], row) for number, row in enumerate(chain.from_iterable(found), 1))
 
     def _delimited(self) -> Iterator[Row]:
         keys = [tables.column_name(key) for key in self.settings.key]

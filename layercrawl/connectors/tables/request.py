@@ -10,7 +10,7 @@ import msgspec
 
 from layercrawl.connectors.addresses import is_inward, origin, sendable, with_parameter
 from layercrawl.connectors.base import Context, Outcome, Session
-from layercrawl.connectors.exchange import Reply, Request, json_or_none
+from layercrawl.connectors.exchange import REDIRECTS, Reply, Request, json_or_none
 from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables import templates
 from layercrawl.connectors.tables.auth import Tokens
@@ -22,6 +22,7 @@ from layercrawl.connectors.tables.templates import ONE, SEVERAL, Unsendable, fil
 from layercrawl.errors import ConfigError
 from layercrawl.parsing.fields import as_text, every, getter, items
 
+_NOT_TO_BE_FOLLOWED = "the reply points to an address that is not to be followed"
 MOST_REDIRECTS = 5
 PAGES_ON_TRIAL = 2
 _ESCAPES: dict[str | None, templates.Escape] = {"form": templates.in_form, "xml": templates.in_xml}
@@ -169,18 +170,20 @@ class RequestTable(Table[RequestSettings]):
     def _onward(self, url: str) -> str:
         """An address that the server gave. Its credentials, which servers like to repeat, stay at home."""
         if origin(url) is None or (is_inward(url) and not is_inward(self.settings.url)):
-            raise Misdirected("the reply points to an address that is not to be followed")
+            raise Misdirected(_NOT_TO_BE_FOLLOWED)
         scrubbed = self.secrets.scrub_reply(sendable(url).encode()).decode()
         return self.secrets.restore(scrubbed) if origin(url) == self._home else scrubbed
 
     async def _follow(self, request: Request, ask: Ask, session: Session) -> Reply:
         for _ in range(MOST_REDIRECTS + 1):
             if origin(request.url) != self._home:
-                request = Request(request.url)  # any header, and the body, may hold a credential
-                reply = await self._send(request, ask, session)
+                # Any header, and the body, may hold a credential.
+                request = Request(request.url, is_guarded=not is_inward(self.settings.url))
+                if (reply := await self._send(request, ask, session)).is_inward:
+                    raise Misdirected(_NOT_TO_BE_FOLLOWED)
             else:
                 reply = await self._send_authorised(request, ask, session)
-            if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers or reply.is_final:
+            if reply.status not in REDIRECTS or "Location" not in reply.headers or reply.is_final:
                 return reply
             request = replace(request, url=self._onward(urljoin(reply.url, reply.headers["Location"])))
             if reply.status == 303:

@@ -22,6 +22,8 @@ def read(address: Address) -> Link:
             return message(None, digits(post))
         case [name, "status" | "statuses", post, *_]:
             return message(_name(name), digits(post))
+        case ["i", "user", number] if digits(number):
+            return account(f"id:{number}")
         case ["intent", "user" | "follow"]:
             return account(_name(address.query.get("screen_name", "")))
         case [name, *_]:
@@ -36,6 +38,6 @@ PLATFORM = Platform(
         *("t.co", "fxtwitter.com", "vxtwitter.com", "fixupx.com"),
     ),
     read,
-    lambda name: f"https://x.com/{name}",
+    lambda name: f"https://x.com/{name.replace('id:', 'i/user/')}",
     lambda _, post: f"https://x.com/i/status/{post}",
 )

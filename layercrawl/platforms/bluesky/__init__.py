@@ -1,0 +1,1 @@
+"""Bluesky, through its public AppView."""

@@ -1,0 +1,1 @@
+"""Instagram, through the Graph API and from Zeeschuimer captures."""

@@ -1,0 +1,1 @@
+"""Mastodon, from each account's home instance."""

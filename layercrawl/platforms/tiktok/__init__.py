@@ -1,0 +1,1 @@
+"""TikTok, through its Research API and from Zeeschuimer captures."""

@@ -1,0 +1,1 @@
+"""Websites and their feeds. An account is a domain, and a message an article."""
