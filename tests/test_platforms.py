@@ -217,11 +217,12 @@ def test_a_sites_article_is_the_one_that_was_linked_and_rel_me_makes_an_actor(st
     telegram.channel(
         "nachtfalter", post(1, links=["http://harbour.example/5/amp"]), description="https://harbour.example/"
     )
+    in_bio = {"field": "profile.description", "as": "url", "type": "profile_link"}  # the fake does not mark it up
     with FakeWeb() as fake:
         fake.pages[""] += (
             '<a rel="nofollow ME" href="https://t.me/nachtfalter"></a><link rel=me href="https://far.example/@Pier">'
         )
-        config = telegram.config(["nachtfalter"], top={"stop": {"hops": 2}})
+        config = telegram.config(["nachtfalter"], parser={"edges": {"target": in_bio}}, top={"stop": {"hops": 2}})
         config["layers"] |= fake.config()["layers"]
         project = study(config)
         project.run()

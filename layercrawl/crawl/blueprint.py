@@ -76,7 +76,9 @@ class Blueprint:
             fetched = {prop for each in rule_sets for prop in each.node}
             fetched |= {prop for each in rule_sets for rule in each.accounts for prop in rule.properties}
             fetched |= {ALSO_FILLS[prop] for prop in fetched & ALSO_FILLS.keys()}
-            has_name_spaces = any(each.identity and each.identity.aliases for each in rule_sets)
+            platform, own = self.naming.platform(name), self.layers[name].parser.identity
+            has_aliases = any(each.identity and each.identity.aliases for each in rule_sets)
+            has_name_spaces = bool(own and own.aliases) or bool(has_aliases and platform and platform.has_ids)
             criteria[name] = Criteria(rules, fetched, has_name_spaces)
         return criteria
 

@@ -28,6 +28,8 @@ class Profiles:
             linked = dict(sorted(links, key=lambda link: (_KINDS.index(link[1]), link[0])))
             linked.pop(key, None)
             platform = self._naming.platforms.get(layer_of(key), layer_of(key))
+            if platform == "web":  # an ending such as .com is no part of a name
+                handles = dict.fromkeys(each.rpartition(".")[0] for each in handles)
             yield Profile(
                 key,
                 platform,

@@ -59,4 +59,5 @@ class Platform:
     account_url: Callable[[str], str]
     message_url: Callable[[str | None, str], str]
     ids_need_account: bool = False  # whether a message's id is unique only within its account
+    has_ids: bool = False  # whether an account is often first seen under its name, and later keyed by its id
     handle: Callable[[str], str] = plain_handle  # the one spelling of a name

@@ -23,4 +23,5 @@ PLATFORM = Platform(
     lambda name: f"https://bsky.app/profile/{name}",
     lambda author, key: f"https://bsky.app/profile/{author}/post/{key}",
     ids_need_account=True,
+    has_ids=True,
 )

@@ -66,4 +66,5 @@ PLATFORM = Platform(
     read,
     lambda name: f"https://www.facebook.com/{name.removeprefix('id:').replace('group:', 'groups/')}",
     lambda _, post: f"https://www.facebook.com/{post}",
+    has_ids=True,
 )

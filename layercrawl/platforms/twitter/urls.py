@@ -40,4 +40,5 @@ PLATFORM = Platform(
     read,
     lambda name: f"https://x.com/{name.replace('id:', 'i/user/')}",
     lambda _, post: f"https://x.com/i/status/{post}",
+    has_ids=True,
 )

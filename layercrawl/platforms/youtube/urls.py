@@ -70,5 +70,6 @@ PLATFORM = Platform(
     read,
     _account_url,
     lambda _, video: f"https://www.youtube.com/watch?v={video}",
+    has_ids=True,
     handle=lambda text: text.lower() if text.startswith(("@", "user:", "c:")) else text,
 )
