@@ -16,7 +16,7 @@ from layercrawl.parsing import rules
 from layercrawl.saved import saved_queries
 
 ROOT = Path(__file__).parent.parent
-PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {path: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))}
 MANUAL = "\n".join(PAGES.values())
 
 

@@ -66,9 +66,8 @@ class Writer:
         # Only a message whose key does not name its author can have been linked before it had one.
         authored, new = set(edges[AUTHORSHIP].targets if AUTHORSHIP in edges else []), nodes["Message"].new
         unscoped = [key for key, row in batch.messages.items() if row.scope is None]
-        gained = [key for key in unscoped if key in authored and key not in new]
-        if doubtful := [key for key in unscoped if (key in authored) != (key in new) or "state" in facts[key]]:
-            tx.run(statement("write/authorless"), keys=doubtful)
+        doubtful = [key for key in unscoped if (key in authored) != (key in new) or "state" in facts[key]]
+        gained = tx.value(statement("write/authorless"), keys=doubtful) if doubtful else []
         seeds = _seed_authors(tx, gained)
         touched.annotated = seeds | annotate_accounts(
             tx, self._annotations, seeds | nodes["Account"].new & self._annotated
