@@ -34,6 +34,7 @@ from layercrawl.workspace import Workspace
 if TYPE_CHECKING:
     from layercrawl.crawl.hop import Crawl
     from layercrawl.crawl.importing import ImportReport
+    from layercrawl.simulation.planning import Plan
 
 OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
@@ -167,6 +168,26 @@ class Project(Linking):
                     add_profiles(space, name, rows[name])
                 coding.hand_out(file, [row for each in rows.values() for row in each])
             return upcoming
+
+    def plan(
+        self,
+        layer: str | None = None,
+        *,
+        budget: str | float,
+        goal: str = "centrality",
+        graph: str | None = None,
+        nodes: int = 100_000,
+        page: int | None = None,
+        rate: float | None = None,
+    ) -> "Plan":
+        """Rank the samplers for this layer's API, a budget such as "6h" and a goal, by simulation."""
+        from layercrawl.crawl.planning import plan
+
+        with self._open() as space:
+            layers = _chosen(layer, list(space.config.layers)) or list(space.config.layers)
+            if len(layers) != 1:
+                raise ConfigError(f"Name a layer with --layer. {suggestion('', layers)}")
+            return plan(space, layers[0], budget, goal, graph=graph, nodes=nodes, page=page, rate=rate)
 
     def run(self, *, wait: bool = False, on_hop: OnHop | None = None) -> RunReport:
         """Hop until a stop condition holds. With none set, fetch the seeds only. `wait` sits out a paused layer."""

@@ -129,7 +129,8 @@ def test_every_help_has_examples_that_parse():
 def test_every_command_has_a_documented_method():
     names = {"_".join(path) for path, command in commands() if not isinstance(command, click.Group)}
     assert all(
-        hasattr(Project, name) for name in names - {"completion", "try", "import"} | {"try_account", "import_file"}
+        hasattr(Project, name)
+        for name in names - {"completion", "try", "import", "simulate"} | {"try_account", "import_file"}
     )
     assert [name for name in dir(Project) if name[0] != "_" and not getattr(Project, name).__doc__] == []
 

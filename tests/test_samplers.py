@@ -118,19 +118,22 @@ def test_a_geometric_fire_burns_an_account_once_and_jumps_when_it_dies(study):
     assert None in {source for source, _ in project.steps()}
 
 
+SHARES_ON_F = [
+    ({"type": "random_walk"}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
+    ({"type": "random_walk", "mode": "restart"}, [0.4123, 0.1524, 0.1524, 0.0876, 0.1371, 0.0583]),
+    (
+        {"type": "random_walk", "mode": "teleport", "jump_to": "known"},
+        [0.3133, 0.1592, 0.1592, 0.0916, 0.1766, 0.1001],
+    ),
+    ({"type": "metropolis_hastings"}, [1 / 6] * 6),
+    ({"type": "non_backtracking"}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
+    ({"type": "frontier", "walkers": 3}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
+]
+
+
 @pytest.mark.parametrize(
     ("sampler", "expected"),
-    [
-        ({"type": "random_walk"}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
-        ({"type": "random_walk", "mode": "restart"}, [0.4123, 0.1524, 0.1524, 0.0876, 0.1371, 0.0583]),
-        (
-            {"type": "random_walk", "mode": "teleport", "jump_to": "known"},
-            [0.3133, 0.1592, 0.1592, 0.0916, 0.1766, 0.1001],
-        ),
-        ({"type": "metropolis_hastings"}, [1 / 6] * 6),
-        ({"type": "non_backtracking"}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
-        ({"type": "frontier", "walkers": 3}, [4 / 12, 2 / 12, 2 / 12, 1 / 12, 2 / 12, 1 / 12]),
-    ],
+    SHARES_ON_F,
     ids=lambda each: each.get("mode", each["type"]) if isinstance(each, dict) else "",
 )
 def test_visit_shares_on_f(study, sampler, expected):
@@ -249,19 +252,22 @@ def test_degree_leaves_out_nobody_who_scores_higher(study):
     assert sorted(map(scores.get, chosen)) == sorted(scores.values())[-12:]
 
 
+SPIKYBALL_ODDS = [
+    ({"variant": "edgeball"}, [1, 1, 2, 1]),
+    ({"variant": "hubball"}, [16, 16, 32, 1]),
+    ({"variant": "coreball"}, [1, 1, 18, 9]),
+    ({"variant": "fireball"}, [1, 1, 2, 4]),
+    ({"variant": "firecoreball"}, [1, 1, 18, 36]),
+    (
+        {"variant": "uniform", "weights": {"source": {"size": 1}, "target": {"size": 2}, "edge": {"weight": 1}}},
+        [27, 0, 6, 1],
+    ),
+]
+
+
 @pytest.mark.parametrize(
     ("settings", "odds"),
-    [
-        ({"variant": "edgeball"}, [1, 1, 2, 1]),
-        ({"variant": "hubball"}, [16, 16, 32, 1]),
-        ({"variant": "coreball"}, [1, 1, 18, 9]),
-        ({"variant": "fireball"}, [1, 1, 2, 4]),
-        ({"variant": "firecoreball"}, [1, 1, 18, 36]),
-        (
-            {"variant": "uniform", "weights": {"source": {"size": 1}, "target": {"size": 2}, "edge": {"weight": 1}}},
-            [27, 0, 6, 1],
-        ),
-    ],
+    SPIKYBALL_ODDS,
     ids=lambda each: each["variant"] if isinstance(each, dict) else "",
 )
 def test_spikyballs_first_draw_has_the_published_odds(study, settings, odds):

@@ -43,7 +43,6 @@ def test_the_manuals_and_the_built_in_rules_fit():
         "{connector: telegram, sampler: {type: degree, p_burn: 0.5}}",
         "{connector: telegram, sampler: {type: forest_fire, p_burn: 2}}",
         "{connector: telegram, filter: {min_followers: many}}",
-        "{sampler: snowball}",
     ],
 )
 def test_mistakes_are_marked(layer):

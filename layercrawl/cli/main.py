@@ -7,7 +7,7 @@ import sys
 import click
 
 # Importing a module adds its commands, and `--help` lists them in this order.
-from layercrawl.cli import crawling, matching, reading, upkeep  # noqa: F401
+from layercrawl.cli import crawling, matching, reading, simulating, upkeep  # noqa: F401
 from layercrawl.cli.shell import cli, say
 from layercrawl.errors import LayercrawlError
 

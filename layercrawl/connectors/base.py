@@ -14,6 +14,7 @@ from pydantic import Field, field_validator
 
 from layercrawl.config.values import Count, Seconds, Size, Strict, Window
 from layercrawl.connectors.pauses import Quota
+from layercrawl.cost import Api
 from layercrawl.naming import Naming
 from layercrawl.reporting import Reporter
 
@@ -176,6 +177,11 @@ class Connector(ABC, Generic[SettingsT]):
         """The id that a bare name or number stands for. Raise ValueError, saying why, if it can name no account."""
         return text
 
+    @classmethod
+    def api(cls, settings: SettingsT) -> Api:
+        rate = settings.requests_per_second if isinstance(settings, HttpSettings) else None
+        return Api(rate, caveat="This connector has no page size, so each list counts as one request. See --page.")
+
     @property
     def has_source(self) -> bool:
         return True
@@ -186,7 +192,7 @@ class Connector(ABC, Generic[SettingsT]):
 
     @property
     def requests_per_second(self) -> float | None:
-        return self.settings.requests_per_second if isinstance(self.settings, HttpSettings) else None
+        return self.api(self.settings).requests_per_second
 
     @property
     def label(self) -> str:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from layercrawl.config.values import parse_time
 from layercrawl.connectors.base import Context, Outcome
+from layercrawl.cost import Policy
 
 Id = TypeVar("Id")
 DEFAULT_MAX_MESSAGES = 200  # unless the window has a start
@@ -63,6 +64,10 @@ def limit_of(context: Context, limit: int | None) -> int | None:
     if context.is_trial:
         return MESSAGES_ON_TRIAL if limit is None else min(limit, MESSAGES_ON_TRIAL)
     return DEFAULT_MAX_MESSAGES if limit is None and context.window.since is None else limit
+
+
+def usual_pages(limit: int | None, per_page: int) -> int:
+    return Policy(per_page, 0).calls_for(DEFAULT_MAX_MESSAGES if limit is None else limit)
 
 
 def time_or_none(text: str | None) -> datetime | None:

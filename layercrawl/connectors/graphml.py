@@ -17,7 +17,12 @@ def is_graphml(path: Path) -> bool:
 
 
 def read_graphml(
-    path: Path, other_layer: Callable[[str], str | None], on_node: OnNode, note: Callable[[str], None]
+    path: Path,
+    other_layer: Callable[[str], str | None],
+    on_node: OnNode,
+    note: Callable[[str], None],
+    *,
+    keeps_prefixes: bool = False,
 ) -> Iterator[Row]:
     """A node whose id starts with its `layer`, as in layercrawl's own exports, is on that layer."""
     layers: dict[str, str | None] = {}  # by prefix; None for the file's own
@@ -30,7 +35,7 @@ def read_graphml(
     for number, (tag, own, data) in enumerate(_elements(path), 1):
         try:
             if tag == "node":
-                if own["id"].startswith(f"{data.get('layer')}:"):
+                if not keeps_prefixes and own["id"].startswith(f"{data.get('layer')}:"):
                     layers[data["layer"]] = other_layer(data["layer"])
                 if (node := placed(own["id"]))[0] is None:
                     on_node(node[1], data)

@@ -29,13 +29,17 @@ class Reservoir(InSteps):
     def records(self) -> Literal["members"]:
         return "members"
 
+    @property
+    def most_attempts(self) -> int:
+        return self.max_attempts or ATTEMPTS_PER_MEMBER * self.size
+
     def select(self, round_: Round) -> Selection:
         state = msgspec.convert(round_.state or {}, _State)
         current = round_.current_keys([*state.members, *state.swap])
         state.members, state.swap = list(dict.fromkeys(current[: len(state.members)])), current[len(state.members) :]
         if not state.attempts and len(state.members) < self.size and (unfilled := self._fill(round_, state)):
             return unfilled
-        most = self.max_attempts or ATTEMPTS_PER_MEMBER * self.size
+        most = self.most_attempts
         while state.swap or state.attempts < most:
             if state.swap:
                 found = round_.ask("unranked", positions=state.swap[:1], score=None)

@@ -88,13 +88,17 @@ class ForestFire(_OfTwoForms):
     def followed(self) -> Direction:
         return self.lists or ("out" if self.queues else "both")
 
+    @property
+    def chance_of_burning(self) -> float:
+        return 0.5 if self.p_burn is None else self.p_burn
+
     def select(self, round_: Round) -> Selection:
         return self._geometric(round_) if self.queues else self._burn_test(round_)
 
     def _burn_test(self, round_: Round) -> Selection:
         # An account's burn test is tossed once and for all, so it does not depend on the round.
         tosses = coefficients(round_.random_seed, round_.slot.partition("/")[0], "burn")
-        test = {"p_burn": 0.5 if self.p_burn is None else self.p_burn, "burn_coefficients": tosses}
+        test = {"p_burn": self.chance_of_burning, "burn_coefficients": tosses}
         forced = round_.state and round_.current_keys([round_.state])[0]
         picks = round_.picks("forest_fire", forced=forced, **test)
         if not picks and (rekindled := round_.picks("forest_fire_rekindle")):
@@ -157,15 +161,25 @@ class Spikyball(Sampler):
     def queues(self) -> bool:
         return True
 
+    @property
+    def powers(self) -> tuple[float, float, float]:
+        """Of the weight that leaves an edge's source, of its own, and of that which reaches its target."""
+        e = self.exponent
+        powers = {"edgeball": (0, 1, 0), "hubball": (e, 1, 0), "coreball": (0, 1, e), "fireball": (-1, 1, 0)}
+        a, b, g = (powers | {"firecoreball": (-1, 1, e), "uniform": (0, 0, 0)})[self.variant]
+        return float(a), float(b), float(g)
+
+    @property
+    def share_drawn(self) -> float:
+        return self.share or 0.2
+
     def select(self, round_: Round) -> Selection:
         mark, depth = round_.state or (0, 0)
         if self.max_depth is not None and depth >= self.max_depth:
             return Selection([], round_.state, stopped=f"max_depth ({self.max_depth}) is reached; raise it to go on")
         heads, mark = round_.samples.finished_after(mark)
-        e = self.exponent
-        powers = {"edgeball": (0, 1, 0), "hubball": (e, 1, 0), "coreball": (0, 1, e), "fireball": (-1, 1, 0)}
-        a, b, g = (powers | {"firecoreball": (-1, 1, e), "uniform": (0, 0, 0)})[self.variant]
-        size = {"edges": self.edges, "share": self.share or 0.2, "coefficients": round_.coefficients(depth)}
+        a, b, g = self.powers
+        size = {"edges": self.edges, "share": self.share_drawn, "coefficients": round_.coefficients(depth)}
         drawn = round_.picks("spikyball", heads=heads, a=a, b=b, g=g, **size, **self.weights.model_dump())
         edges = [(parent or "", key) for key, parent, _ in drawn]
         steps: list[Step] = [*((head, None) for head in heads), *edges]

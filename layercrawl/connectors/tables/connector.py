@@ -14,6 +14,7 @@ from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import Answer, Ask, Table
 from layercrawl.connectors.tables.records import UNNAMED, Layout, values_by_account
 from layercrawl.connectors.tables.settings import TablesSettings
+from layercrawl.cost import Api
 from layercrawl.errors import ConfigError
 from layercrawl.plugins import plugin
 
@@ -51,10 +52,10 @@ class TablesConnector(Connector[TablesSettings]):
     def concurrency(self) -> int:
         return max(table.concurrency for table in self._tables.values())
 
-    @property
-    def requests_per_second(self) -> float | None:
-        rates = (getattr(table, "requests_per_second", None) for table in self.settings.tables.values())
-        return min(filter(None, rates), default=None)
+    @classmethod
+    def api(cls, settings: TablesSettings) -> Api:
+        rates = [rate for table in settings.tables.values() if (rate := getattr(table, "requests_per_second", None))]
+        return Api(min(rates, default=None), further_calls=max(0, len(rates) - 1), caveat=super().api(settings).caveat)
 
     @property
     def label(self) -> str:

@@ -64,7 +64,7 @@ class BlueskyConnector(SocialConnector[BlueskySettings]):
         if walk.part == SEARCH:
             since, until = (at and at.isoformat() for at in (self.context.window.since, self.context.window.until))
             query = {"q": walk.name, "sort": "latest", "since": since, "until": until}
-        query |= {} if walk.part == PROFILE else {"limit": 100, "cursor": walk.token}
+        query |= {} if walk.part == PROFILE else {"limit": self.list_page, "cursor": walk.token}
         path = with_query(f"/xrpc/app.bsky.{_METHODS[walk.part]}", query)
         if walk.part != SEARCH or not self.settings.handle:
             return await self.send(Request(self.settings.base_url + path), session)

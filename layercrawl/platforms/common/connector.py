@@ -13,8 +13,10 @@ import msgspec
 from layercrawl.config.secrets import Secrets
 from layercrawl.config.values import Count, Size
 from layercrawl.connectors.base import SEARCH, Connector, Outcome, Page, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.coverage import usual_pages
 from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.connectors.pauses import Paused
+from layercrawl.cost import Api
 from layercrawl.errors import ConfigError
 from layercrawl.platforms.common.findings import RULES, UNREADABLE, Json
 from layercrawl.platforms.common.replies import DATED, PEOPLE, PROFILE, Replies
@@ -53,6 +55,24 @@ class SocialConnector(Connector[SettingsT]):
     replies: ClassVar[type[Replies]]
     title: ClassVar[str]
     well_known: ClassVar[str]  # an account to ask about when it is unclear whether the platform is up
+    list_page: ClassVar[int] = 100
+    posts_page: ClassVar[int] = 100
+    lists_have_counts: ClassVar[bool] = False
+
+    @classmethod
+    def api(cls, settings: SettingsT) -> Api:
+        read = set(getattr(settings, "read", ["posts"]))
+        has_lists, posts = (
+            bool(read & set(PEOPLE)),
+            usual_pages(settings.max_messages, cls.posts_page) * ("posts" in read),
+        )
+        further = posts + ("reposts" in read) + has_lists  # the profile stands for the list of an account that has none
+        daily = getattr(settings, "daily_quota", None)
+        if daily and has_lists:  # which have a quota of their own
+            daily = min(daily * (further + 1) // further, daily + getattr(settings, "daily_list_quota", 0))
+        page, both = cls.list_page if has_lists else None, read >= set(PEOPLE)
+        caveat = "`max_items` may end the crawl before this time is up." if hasattr(settings, "max_items") else None
+        return Api(settings.requests_per_second, page, further, daily, both, cls.lists_have_counts, caveat)
 
     @abstractmethod
     async def ask(self, walk: Walk, session: Session) -> Reply:

@@ -53,6 +53,7 @@ class InstagramConnector(GraphConnector[InstagramSettings]):
     Settings: ClassVar[type[InstagramSettings]] = InstagramSettings
     platform, title, well_known = "instagram", "Instagram", "instagram"
     replies = InstagramReplies
+    posts_page = 25
 
     async def ask(self, walk: Walk, session: Session) -> Reply:
         # Both go into the API's query language, which has no quoting.
@@ -61,7 +62,7 @@ class InstagramConnector(GraphConnector[InstagramSettings]):
         if walk.token and not re.fullmatch(r"[\w=+/-]+", walk.token):
             raise Refused("failed", "a cursor that cannot be sent back")
         after = f".after({walk.token})" if walk.token else ""
-        fields = _USER if walk.part == PROFILE else f"media{after}.limit(25){{{_MEDIA}}}"
+        fields = _USER if walk.part == PROFILE else f"media{after}.limit({self.posts_page}){{{_MEDIA}}}"
         query = {"fields": f"business_discovery.username({walk.name}){{{fields}}}"}
         return await self.call([self.settings.user_id], query, session)
 

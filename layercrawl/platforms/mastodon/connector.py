@@ -19,7 +19,7 @@ from layercrawl.platforms.common.replies import DATED, PROFILE
 from layercrawl.platforms.common.walk import Walk
 from layercrawl.platforms.mastodon.replies import MastodonReplies
 
-_LISTS = {"posts": ("statuses", 40), "follows": ("following", 80), "followers": ("followers", 80)}
+_LISTS = {"posts": "statuses", "follows": "following", "followers": "followers"}
 _ACCOUNT = r"([\w.-]{1,100})@([\w.-]{1,253}(?::[0-9]+)?)"
 
 
@@ -36,7 +36,8 @@ class MastodonConnector(HostsConnector[MastodonSettings]):
     platform = "mastodon"
     title = "the instance"
     replies = MastodonReplies
-    can_search = True
+    can_search = lists_have_counts = True
+    list_page, posts_page = 80, 40
 
     @staticmethod
     def seed_id(text: str) -> str:
@@ -70,9 +71,10 @@ class MastodonConnector(HostsConnector[MastodonSettings]):
             return await self._look_up(walk, session)
         if walk.part == SEARCH:
             walk.known = {"home": self.address(self.settings.search_on), "domain": self.settings.search_on}
-            path = f"/api/v1/timelines/tag/{quote(walk.name[1:])}?limit=40"
+            path = f"/api/v1/timelines/tag/{quote(walk.name[1:])}?limit={self.posts_page}"
         else:
-            path = "/api/v1/accounts/{}/{}?limit={}".format(quote(walk.known["id"], safe=""), *_LISTS[walk.part])
+            size = self.posts_page if walk.part == "posts" else self.list_page
+            path = f"/api/v1/accounts/{quote(walk.known['id'], safe='')}/{_LISTS[walk.part]}?limit={size}"
         return await self.get(walk.known["home"] + (walk.token or path), session)
 
     async def _look_up(self, walk: Walk, session: Session) -> Reply:

@@ -10,8 +10,10 @@ import msgspec
 
 from layercrawl.config.values import Count
 from layercrawl.connectors.base import Connector, Outcome, Page, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.coverage import usual_pages
 from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.connectors.pauses import Paused
+from layercrawl.cost import Api
 from layercrawl.platforms.telegram.markup import Card, History, read_page
 from layercrawl.platforms.telegram.paging import Cursor, turn_page
 from layercrawl.platforms.telegram.urls import username
@@ -57,6 +59,10 @@ class TelegramConnector(Connector[TelegramSettings]):
     rules = Path(__file__).with_name("rules.yaml")
     platform = "telegram"
     first_part = "messages"
+
+    @classmethod
+    def api(cls, settings: TelegramSettings) -> Api:
+        return Api(settings.requests_per_second, further_calls=usual_pages(settings.max_messages, 20) - 1)
 
     @staticmethod
     def seed_id(text: str) -> str:

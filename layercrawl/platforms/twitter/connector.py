@@ -39,7 +39,8 @@ class TwitterConnector(SocialConnector[TwitterSettings]):
     Settings: ClassVar[type[TwitterSettings]] = TwitterSettings
     platform, title, well_known = "twitter", "X", "x"
     replies = TwitterReplies
-    can_search = True
+    can_search = lists_have_counts = True
+    list_page = 1000
 
     @staticmethod
     def seed_id(text: str) -> str:
@@ -59,7 +60,9 @@ class TwitterConnector(SocialConnector[TwitterSettings]):
                 raise Refused("missing", "no account can have this name")
             path, cost = f"users/{user}" if user != walk.name else f"users/by/username/{user}", 1
         elif walk.part in PEOPLE:
-            cost = max(1, min(10 if self.context.is_trial else 1000, room, self.settings.max_list - walk.listed))
+            cost = max(
+                1, min(10 if self.context.is_trial else self.list_page, room, self.settings.max_list - walk.listed)
+            )
             path = f"users/{user}/{'following' if walk.part == 'follows' else 'followers'}"
             query |= {"max_results": cost, "pagination_token": walk.token}
         else:

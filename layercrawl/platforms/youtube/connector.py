@@ -5,7 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
+from layercrawl import cost
 from layercrawl.connectors.base import TRACE, Connector, Context, Page, Record, Session, Task
+from layercrawl.connectors.coverage import usual_pages
 from layercrawl.platforms.urls import destination
 from layercrawl.platforms.youtube import records
 from layercrawl.platforms.youtube.api import PER_CALL, Api
@@ -22,6 +24,17 @@ class YouTubeConnector(Connector[YouTubeSettings]):
     def __init__(self, settings: YouTubeSettings, context: Context) -> None:
         super().__init__(settings, context)
         self.accounts_per_task = self.messages_per_trace = PER_CALL if settings.api_key else 1
+
+    @classmethod
+    def api(cls, settings: YouTubeSettings) -> cost.Api:
+        if not settings.api_key:
+            return cost.Api(settings.requests_per_second, further_calls=1)
+        lists = len({"uploads", "statistics"}.intersection(settings.read)) * usual_pages(
+            settings.max_messages, PER_CALL
+        )
+        return cost.Api(
+            settings.requests_per_second, PER_CALL, lists + ("featured" in settings.read), settings.daily_quota
+        )
 
     @staticmethod
     def seed_id(text: str) -> str:
