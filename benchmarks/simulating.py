@@ -29,15 +29,20 @@ def samplers(folder: Path) -> None:
     np.savetxt(folder / "edges.txt", np.column_stack([network.source, network.target]), "%d")
     python = environment(folder / "env", "littleballoffur", "numpy<2", "setuptools<80") / "python"
     command = [python, Path(__file__).with_name("usual_samplers.py"), folder / "edges.txt", str(ACCOUNTS)]
-    print("| | Little Ball of Fur, ms | layercrawl, ms | Times as fast |")
+    print("| | Little Ball of Fur, ms | Our crawl, ms | Times as fast | With set-up, ms | Times as fast |")
     for name, theirs in json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout).items():
-        sampler, lists, times = read_method(name)[1].sampler, network.lists(True), []
+        sampler, lists, alone, with_set_up = read_method(name)[1].sampler, network.lists(True), [], []
         for number in range(11):
             start = time.perf_counter()
+            # A simulation makes this once for each run, and all methods share it.
             run = Run.drawn(NODES, np.arange(NODES), 1, np.random.default_rng(number), is_live=False)
+            drawn = time.perf_counter()
             assert len(crawl(sampler, lists, run, ACCOUNTS).order) == ACCOUNTS
-            times.append(time.perf_counter() - start)
-        print(f"| {name} | {theirs * 1000:,.0f} | {median(times) * 1000:.1f} | {theirs / median(times):,.0f} |")
+            end = time.perf_counter()
+            alone.append(end - drawn)
+            with_set_up.append(end - start)
+        cells = (f"{ours * 1000:.1f} | {theirs / ours:,.1f}" for ours in (median(alone), median(with_set_up)))
+        print(f"| {name} | {theirs * 1000:,.0f} | {' | '.join(cells)} |")
 
 
 def counts(folder: Path, graphs: list[str]) -> None:
