@@ -26,12 +26,18 @@ class Source:
         with open_text(path) as file:
             text = file.read()
         try:
-            root = yaml.compose(text, Loader=yaml.SafeLoader)
+            loader = yaml.SafeLoader(text)
+            root = loader.get_single_node()
         except yaml.MarkedYAMLError as error:
             raise self._syntax_error(error, text) from None
         except yaml.reader.ReaderError as error:
             line = text.count("\n", 0, error.position) + 1
             raise ConfigError(f"{path.name}:{line}: remove the invisible control character in this line.") from None
+        except (ValueError, OverflowError):  # PyYAML does not check the range of a \U escape
+            raise ConfigError(
+                f"{path.name}:{loader.line + 1}: not valid YAML: a number or an escape here is out of range. "
+                "Put a path with backslashes in single quotes."
+            ) from None
         except RecursionError:
             raise self.error((), "this is nested too deeply.") from None
         self.data: Any = self._read(root, ()) if root else {}
@@ -93,13 +99,14 @@ class Source:
 
     def _syntax_error(self, error: yaml.MarkedYAMLError, text: str) -> ConfigError:
         problem, line = str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1
+        written = "".join(re.split("[\n\x85\u2028\u2029]", text)[line - 1 : line])  # YAML's line breaks
         if "'@'" in problem:
             fix = "Put quotes around a name that starts with @, as in '@name'."
         elif "'\\t'" in problem:
             fix = "Use spaces in place of tabs."
         elif "escape" in problem:
             fix = "Put a path with backslashes in single quotes."
-        elif "flow" in str(error.context) and re.search(r"\$\{|\w\.?\[\]", text.split("\n")[line - 1]):
+        elif "flow" in str(error.context) and re.search(r"\$\{|\w\.?\[\]", written):
             fix = "Between { } or [ ], put quotes around a value that holds ${NAME} or []."
         else:
             opened = f" since line {error.context_mark.line + 1}" if error.context_mark else ""

@@ -61,7 +61,9 @@ def write_excel_table(sheet: Sheet, path: Path, files: Replacements) -> None:
     def rows() -> Iterator[Sequence[Any]]:
         yield list(sheet.columns)
         for chunk in sheet.chunks:
-            yield from zip(*(_for_excel(chunk[name], type_) for name, type_ in sheet.columns.items()), strict=True)
+            yield from zip(
+                *(_for_excel(name, chunk[name], type_) for name, type_ in sheet.columns.items()), strict=True
+            )
 
     if (sheet.size or 0) > EXCEL_ROWS:
         raise ConfigError(f"{path}: a sheet holds {EXCEL_ROWS:,} rows, not {sheet.size:,}. Export as .csv or .parquet.")
@@ -69,10 +71,15 @@ def write_excel_table(sheet: Sheet, path: Path, files: Replacements) -> None:
         write_workbook(file, {"Data": rows(), "Codebook": codebook(sheet)})
 
 
-def _for_excel(values: Sequence[Any], type_: Type) -> Sequence[Any]:
+def _for_excel(name: str, values: Sequence[Any], type_: Type) -> Sequence[Any]:
     if type_ == "time":
         return each_known(lambda at: at.replace(tzinfo=None) - at.utcoffset(), values)
-    return each_known(legible, as_texts(values, type_)) if type_ in ("string", "list") else values
+    if type_ not in ("string", "list"):
+        return values
+    # A carriage return is read back as a line feed, which does no harm to a text but could make two ids one.
+    if name in _IDS:
+        return each_known(lambda key: legible_id(key).replace("\r", "\\u000d"), as_texts(values, type_))
+    return each_known(lambda text: re.sub(r"\r\n?", "\n", legible(text)), as_texts(values, type_))
 
 
 def _cells(sheet: Sheet, chunk: Chunk, names: list[str]) -> Iterator[Sequence[Any]]:

@@ -40,7 +40,7 @@ def getter(path: str) -> Callable[[Any], Any]:
         def searched(record: Any) -> Any:
             try:
                 return search(record)
-            except jmespath.exceptions.JMESPathError as error:
+            except (ValueError, TypeError, ArithmeticError) as error:  # JMESPath's own, and those that it lets through
                 raise ConfigError(f"The parser rule for {path} failed: {error}") from None
 
         return searched

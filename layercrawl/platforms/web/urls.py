@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from layercrawl.platforms.base import Link, Platform
 from layercrawl.platforms.urls import WRAPPER_DEPTH, classify
@@ -15,7 +15,10 @@ _AMP_CACHE = re.compile(
     r"(?:https?://)?(?:(?:www\.)?google\.[a-z.]+/amp|[\w-]+\.cdn\.ampproject\.org/[cv])/(?:s/)?(.+)", re.IGNORECASE
 )
 _AMP_IN_PATH = re.compile(r"^/amp(?=/.)|(?<=.)/amp/?$|[.~_-]amp(?=\.html?$|$)(?<=[.~]amp)")
-_OTHER_EDITION = re.compile(r"^(?:www[0-9]?|m|mobile|amp)\.(?=[^.]+\.[^.])")
+_OTHER_EDITION = re.compile(r"^(?:(?:www[0-9]?|m|mobile|amp)\.)+(?=[^.]+\.[^.])")
+# Decoded, these would make another address of it. The last range stands for bytes that are not UTF-8.
+_STAYS_ENCODED = re.compile(r"[%/?#\s\x00-\x1f\udc80-\udcff]")
+_HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _HOST = re.compile(r"(?:[\w-]{1,63}\.)+[\w-]{1,63}|localhost")
 
 
@@ -23,11 +26,10 @@ def page(url: str) -> str | None:
     """The address less its scheme, `www`, AMP, tracking parameters, anchor and closing slash."""
     if not (parts := _parts(_unwrapped(url))):
         return None
-    pairs = parse_qsl(parts.query, True)
+    pairs = parse_qsl(parts.query, True, errors="surrogateescape")
     query = sorted(pair for pair in pairs if not _TRACKING.fullmatch(pair[0].lower()) and pair[1] != "amp")
     route = f"#{parts.fragment}" if parts.fragment.startswith(("/", "!")) else ""  # some sites put the page there
-    path = _AMP_IN_PATH.sub("", unquote(parts.path)).rstrip("/")
-    return f"{_host(parts)}{path}{'?' * bool(query)}{urlencode(query)}{route}"
+    return f"{_host(parts)}{_path(parts)}{'?' * bool(query)}{urlencode(query, errors='surrogateescape')}{route}"
 
 
 def outlet(url: str) -> str | None:
@@ -62,12 +64,23 @@ def _unwrapped(url: str) -> str:
 
 
 def _parts(url: str) -> SplitResult | None:
+    url = _HALF_CHARACTER.sub("\ufffd", url)
     try:
         parts = urlsplit(url.strip() if "://" in url[:12] else f"https://{url.strip()}")
         is_web = parts.hostname and parts.port != 0 and parts.scheme in ("http", "https") and "@" not in parts.netloc
         return parts if is_web and _host(parts) else None
     except ValueError:
         return None
+
+
+def _path(parts: SplitResult) -> str:
+    path = "/".join(
+        _STAYS_ENCODED.sub(lambda found: quote(found[0], "", errors="surrogateescape"), segment)
+        for segment in (unquote(each, errors="surrogateescape") for each in parts.path.split("/"))
+    )
+    while (shorter := _AMP_IN_PATH.sub("", path).rstrip("/")) != path:
+        path = shorter
+    return path
 
 
 def _host(parts: SplitResult) -> str:
