@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import read_account
 from layercrawl.config.seeds import written_seeds
+from layercrawl.config.values import read_seconds
+from layercrawl.crawl import again
 from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
 from layercrawl.crawl.matching import Matching
@@ -22,6 +25,7 @@ from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
 from layercrawl.export.caveats import missing_ties
 from layercrawl.graph.listing import list_statements
+from layercrawl.keeping import Keeping
 from layercrawl.linking import Linking
 from layercrawl.naming import Naming, id_of, layer_of
 from layercrawl.reporting import Reporter
@@ -40,7 +44,7 @@ OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
 
 
-class Project(Linking):
+class Project(Linking, Keeping):
     """A folder with a `layercrawl.yaml`. The file is read anew for each call, and nothing stays open between calls."""
 
     @classmethod
@@ -204,6 +208,16 @@ class Project(Linking):
             with self._reporter.progress(f"Waiting until {until.astimezone():%H:%M} to try again"):
                 time.sleep(max(0, (until - now).total_seconds()))
 
+    def refresh(self, layer: Layers = None, *, older_than: str | float, on_hop: OnHop | None = None) -> HopReport:
+        """Read again the accounts that were fetched longer ago than this, such as "7d", and their new messages."""
+        seconds = 0 if str(older_than) in ("0", "0s", "0d") else read_seconds(older_than, "--older-than")
+        return self._again(layer, "refresh", partial(again.refreshing, older_than=seconds), on_hop)
+
+    def retry(self, layer: Layers = None, *, missing: bool = False, on_hop: OnHop | None = None) -> HopReport:
+        """Try the failed accounts again; with `missing`, also those that were missing or private."""
+        states = ["failed", "missing", "private"] if missing else ["failed"]
+        return self._again(layer, "retry", partial(again.retrying, states=states), on_hop)
+
     def import_file(
         self,
         path: File,
@@ -234,12 +248,7 @@ class Project(Linking):
             space.check_tables()
             self._reporter.note("Rebuilding. Changes made directly in Neo4j are not in the archive, and are dropped.")
             with space.graph_held_still():
-                if space.server:
-                    space.server.erase()
-                else:
-                    space.marker.load()
-                    with self._reporter.progress("Clearing the graph"):
-                        space.marker.erase_graph()
+                space.erase_graph()
                 space.upkeep.bring_up_to_date(to_crawl=True)
             return space.database.rows("read/totals")[0]
 
@@ -260,6 +269,13 @@ class Project(Linking):
         with self._open() as space:
             space.take_for_crawling()
             return _local(space).stop()
+
+    def _again(self, layer: Layers, kind: str, plan: Callable[..., Any], on_hop: OnHop | None) -> HopReport:
+        with self._open() as space:
+            layers = _chosen(layer, list(space.config.layers)) or list(space.config.layers)
+            with self._crawl(space, layers, None, on_hop, selects=False) as (crawl, _):
+                sources = {name: crawl.selector.sources[name] for name in layers}
+                return crawl.again(layers, kind, partial(plan, space.database, sources))
 
     def _selector(
         self, space: Workspace, layers: list[str], coding: Coding, include: File | None
@@ -285,7 +301,7 @@ class Project(Linking):
 
     @contextmanager
     def _crawl(
-        self, space: Workspace, layers: list[str], include: File | None, on_hop: OnHop | None
+        self, space: Workspace, layers: list[str], include: File | None, on_hop: OnHop | None, *, selects: bool = True
     ) -> Iterator[tuple["Crawl", list[str]]]:
         # Only crawling needs the HTTP client, which is slow to import.
         from layercrawl.crawl.fetching import Fetcher
@@ -297,7 +313,7 @@ class Project(Linking):
         with EventLoop(selector.sources.values(), Ledger(space.journal).last_fetch()) as loop:
             fetcher = Fetcher(space.config, selector.sources, space.journal, loop)
             yield Crawl(space, selector, fetcher, on_hop or (lambda _: None)), hand_coded
-        coding.close(layers)
+        coding.close(layers if selects else [])
         space.upkeep.report_unreadable()
         space.upkeep.examine_filters(warn=True)
         if (web := space.blueprint.naming.web) and (

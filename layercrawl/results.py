@@ -20,6 +20,7 @@ from layercrawl.files import Replacements
 from layercrawl.graph.cut import Cut, NetworkPart, Part
 from layercrawl.graph.queries import Table, run_query
 from layercrawl.graph.reader import Reader
+from layercrawl.privacy.hashes import hasher
 from layercrawl.reporting import Reporter
 from layercrawl.sampling.estimates import Estimate, estimate
 from layercrawl.sampling.sample import read_sample
@@ -125,6 +126,8 @@ class Results:
         fetched: only nodes that were fetched
         rejected: also what filters reject, marked as such
         sampled: only the accounts and ties that the samplers chose
+        ids_only, pseudonymise: leave out all content; or that, but for counts, and give every key a pseudonym
+        keep: columns that those two are to keep as they are
         shared: tie those who posted the same "urls", "domains" or "hashtags", at least `min_shared` of them
         """
         return self._export(path, table, Cut.of(layer=layer, **options), per_layer=False)[0]
@@ -201,8 +204,9 @@ class Results:
             space.lookup.layer(name)
         for name in cut.kind:
             space.lookup.kind(name)
+        hashed = hasher(space.journal.store.project_id, "pseudonyms")
         with self._reporter.progress("Reading the graph") as advance:
-            yield (extract := Extract(reader, advance, list(crawl_caveats(space, cut))))
+            yield (extract := Extract(reader, advance, list(crawl_caveats(space, cut)), hashed))
         for caveat in extract.caveats():
             self._reporter.note(caveat)
 

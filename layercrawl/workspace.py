@@ -1,9 +1,10 @@
 """Everything that one command opens in a project's folder, each part when it is first needed."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -22,6 +23,7 @@ from layercrawl.graph.marker import Marker
 from layercrawl.matching.decisions import FILE_NAME, DecisionFile
 from layercrawl.parsing.rules import Rules
 from layercrawl.reporting import Reporter
+from layercrawl.sampling.slots import slots_of
 from layercrawl.server.local import LocalServer
 
 ARCHIVE = "archive.sqlite"
@@ -96,9 +98,28 @@ class Workspace(ExitStack):
         return self.blueprint.seeds
 
     def read_the_archive_anew(self) -> None:
-        """It has gained a layer."""
         for name in ("blueprint", "upkeep", "lookup"):
             vars(self).pop(name, None)
+
+    def recorded_config(self) -> dict[str, Any]:
+        """With the text of each `cypher` sampler, which may be in a file."""
+        record = self.config.for_the_record(self.source.variables)
+        with suppress(ValueError):
+            queries = {slot.name: text for slot in slots_of(self.config) if (text := slot.sampler.check(self.folder))}
+            record |= {"queries": queries} if queries else {}
+        return record
+
+    def erase_graph(self) -> None:
+        """The project's own server goes with all its files, and starts anew when it is next needed."""
+        if self.server:
+            self.server.erase()
+            for name in ("database", "marker"):
+                vars(self).pop(name, None)
+        else:
+            self.marker.load()
+            with self.reporter.progress("Clearing the graph"):
+                self.marker.erase_graph()
+        self.read_the_archive_anew()
 
     def check_tables(self) -> None:
         """Those that lie over the graph."""

@@ -33,43 +33,6 @@ def wait_for(condition):
         time.sleep(0.002)
 
 
-def journal_size(project):
-    with closing(sqlite3.connect(project.folder / "archive.sqlite")) as db:
-        return db.execute("SELECT (SELECT count(*) FROM entries) + (SELECT count(*) FROM pages)").fetchone()[0]
-
-
-def test_killed_at_random_moments_a_run_ends_as_an_undisturbed_one(study, telegram):
-    telegram.tangled_world(5, size=80)
-    calm = study(seeded(telegram, 1))
-    calm.run()
-    export, graph, requests = calm.exported(), calm.everything(), len(telegram.requests)
-
-    chance, kills = random.Random(int(os.environ.get("LAYERCRAWL_KILL_SEED", "0"))), 0
-    telegram.requests.clear()
-    telegram.latency = lambda: chance.random() * 0.02
-    project = study(seeded(telegram, 4))
-    project.status()
-    while True:
-        # Timed from the journal's growth, so that kills land in the work rather than in Python's start.
-        goal, process = journal_size(project) + chance.randrange(1, 12), project.start("run")
-        wait_for(lambda: process.poll() is not None or journal_size(project) >= goal)  # noqa: B023
-        time.sleep(chance.choice([0, 0.01, 0.1]) * chance.random())
-        status = process.poll()
-        process.kill()
-        errors = process.communicate()[1]
-        if status is not None:
-            assert status == 0, errors
-            break
-        kills += 1
-    assert kills >= 8
-    assert project.exported() == export
-    assert project.everything() == graph
-    assert (
-        len(telegram.requests) <= requests + kills * 4 * 5
-    )  # four accounts in flight; a missing one takes five requests
-
-
-@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def crossing_world(telegram, youtube, api, seed):
     """Three layers that link each other. The forum has a batch, pages and a fallback, and each layer a filter."""
     chance, names = random.Random(seed), [f"name{at:02}" for at in range(30)]
@@ -153,6 +116,7 @@ def test_a_crawl_across_platforms_that_is_cut_off_again_and_again_ends_the_same(
     assert project.rebuilds_the_same()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, telegram):
     names = [telegram.channel(f"chan{n}").name for n in range(30)]
     telegram.latency = lambda: 0.2

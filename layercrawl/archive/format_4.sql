@@ -9,3 +9,15 @@ CREATE TABLE matchings (
     basis TEXT NOT NULL,  -- a fingerprint of what it was made from
     pairs BLOB            -- JSON, compressed with zlib
 );
+
+-- What belongs in a methods section, and is no part of the replay.
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY,
+    type TEXT NOT NULL,  -- stop or forget
+    hop INTEGER NOT NULL,  -- the last one before it
+    at TEXT NOT NULL,
+    data TEXT NOT NULL   -- JSON
+);
+
+-- Keyed hashes of the keys that `forget` has erased.
+CREATE TABLE forgotten (hash TEXT PRIMARY KEY) WITHOUT ROWID;

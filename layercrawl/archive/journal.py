@@ -17,6 +17,7 @@ from layercrawl.sampling.base import Pick
 
 # A position orders the journal: an entry's id times PAGES, plus a page's number.
 PAGES = 1_000_000
+REFRESH = "refresh"  # in place of a task's sampler, where it reads fetched accounts again
 
 EntryType = Literal["seeds", "hop", "round", "task", "round_end", "hop_end", "copies"]
 
@@ -53,6 +54,7 @@ class StoredTask(NamedTuple):
     pages: int
     next: Task | None
     resumes: int | None
+    is_refresh: bool
 
 
 class StoredPage(NamedTuple):
@@ -137,7 +139,7 @@ class Journal:
     def add_pages(self, pages: Sequence[NewPage]) -> None:
         with self.store.transaction() as db:
             for task_id, number, page, spent in pages:
-                _add_page(db, task_id, number, page)
+                put_page(db, task_id * PAGES + number, page, now())
                 following = (page.next and _text(page.next), "open" if page.next else "done")
                 db.execute(
                     "UPDATE tasks SET pages = ?, next = ?, state = ?, finished = finished + ? WHERE id = ?",
@@ -157,7 +159,7 @@ class Journal:
                 (task_id, round_id, hop, layer, pages[0].connector, len(pages)),
             )
             for number, page in enumerate(pages, 1):
-                _add_page(db, task_id, number, page)
+                put_page(db, task_id * PAGES + number, page, now())
             add_entry(db, "round_end", hop, {"paused": {}})
 
     def add_coding(self, file: str, accounts: Mapping[str, Any]) -> None:
@@ -166,6 +168,14 @@ class Journal:
 
     def codings(self) -> list[dict[str, Any]]:
         return [json.decode(text) for (text,) in self.store.rows("SELECT accounts FROM codings ORDER BY id")]
+
+    def add_event(self, type_: Literal["stop", "forget"], hop: int, data: Mapping[str, Any]) -> None:
+        with self.store.transaction() as db:
+            db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", (type_, hop, now(), _text(data)))
+
+    def events(self, type_: Literal["stop", "forget"]) -> list[dict[str, Any]]:
+        rows = self.store.rows("SELECT hop, at, data FROM events WHERE type = ? ORDER BY id", type_)
+        return [{"hop": hop, "at": at} | json.decode(data) for hop, at, data in rows]
 
     def add_spending(self, spent: Spent) -> None:
         with self.store.transaction() as db:
@@ -205,11 +215,11 @@ class Journal:
     def origins(self, task_id: int) -> dict[str, dict[str, Any]]:
         """For each account of a task that it did not inherit, how and when it was selected."""
         query = """SELECT key, sampler, parent, place, depth FROM selections JOIN tasks ON id = task
-                   WHERE task = ? AND sampler IS NOT NULL"""
+                   WHERE task = ? AND sampler != ?"""
         return {
             key: {"sampler": sampler, "parent": parent, "_turn": task_id * TURNS + place}
             | ({"_depth": depth} if depth else {})
-            for key, sampler, parent, place, depth in self.store.rows(query, task_id)
+            for key, sampler, parent, place, depth in self.store.rows(query, task_id, REFRESH)
         }
 
     def finished(self, task_id: int, pages: int) -> set[str]:
@@ -246,11 +256,12 @@ class Journal:
         return [Entry(entry, type_, hop, json.decode(data)) for entry, type_, hop, data in rows]
 
     def _tasks(self, where: str, *values: Any) -> list[StoredTask]:
-        query = f"""SELECT id, round, layer, connector, state, size, pages, next, json_extract(data, '$.resumes')
+        query = f"""SELECT id, round, layer, connector, state, size, pages, next, json_extract(data, '$.resumes'),
+                           sampler IS '{REFRESH}'
                     FROM tasks JOIN entries USING (id) WHERE {where}"""
         return [
-            StoredTask._make([*row, following and json.decode(following, type=Task), resumes])
-            for *row, following, resumes in self.store.rows(query, *values)
+            StoredTask._make([*row, following and json.decode(following, type=Task), resumes, bool(is_refresh)])
+            for *row, following, resumes, is_refresh in self.store.rows(query, *values)
         ]
 
 
@@ -263,11 +274,11 @@ def add_entry(db: sqlite3.Connection, type_: EntryType, hop: int, data: Any) -> 
     return db.execute(query, (type_, hop, now(), _text(data))).lastrowid or 0
 
 
-def _add_page(db: sqlite3.Connection, task_id: int, number: int, page: Page) -> None:
+def put_page(db: sqlite3.Connection, position: int, page: Page, at: str) -> None:
     details = (page.url, page.status, _text(page.task), _text(page.outcomes), _text(page.scope))
     origin = (page.connector, page.source, _text(page.passed_on))
-    row = (task_id * PAGES + number, task_id, now(), *details, zlib.compress(page.body, 3), *origin)
-    db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    row = (position, position // PAGES, at, *details, zlib.compress(page.body, 3), *origin)
+    db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def _add_spending(db: sqlite3.Connection, spent: Spent) -> None:

@@ -1,6 +1,5 @@
 """What the journal adds up to: progress, spending and outcomes."""
 
-import json
 from collections.abc import Iterator
 from datetime import date, datetime
 from typing import NamedTuple
@@ -72,7 +71,7 @@ class Ledger:
     def shares(self, hop: int) -> dict[str, Share]:
         """In the order in which the layers joined."""
         query = """SELECT layer, sum(size),
-                          min(coalesce(sampler, 'seeds') NOT IN ('seeds', 'manual') AND state = 'done')
+                          min(coalesce(sampler, 'seeds') NOT IN ('seeds', 'manual', 'refresh') AND state = 'done')
                               FILTER (WHERE size > 0), max(id)
                    FROM tasks WHERE hop = ? AND id > ? GROUP BY layer ORDER BY min(id)"""
         # A walk asks after each of its many rounds, and the tasks of a closed round no longer change.
@@ -143,10 +142,6 @@ class Ledger:
     def imported_pages(self, layer: str) -> set[str]:
         query = f"SELECT json_extract(scope, '$.digest') FROM {_TASKS_PAGES} WHERE layer = ? AND size = 0"
         return {digest for (digest,) in self._rows(query, layer)}
-
-    def imports(self) -> dict[int, dict[str, str]]:
-        query = "SELECT hop, json_extract(data, '$.import') AS about FROM entries WHERE type = 'hop' AND about NOTNULL"
-        return {hop: json.loads(about) for hop, about in self._rows(query)}
 
     def passed_on(self, hop: int, layer: str) -> int:
         query = f"SELECT count(*) FROM {_TASKS_PAGES}, json_each(passed_on) WHERE hop = ? AND layer = ?"

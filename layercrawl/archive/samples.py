@@ -44,15 +44,15 @@ class Samples:
     def finished_after(self, mark: int) -> tuple[list[str], int]:
         """The accounts of any layer that have got their outcome since this mark, in order; and the next mark."""
         query = """SELECT key, id FROM tasks CROSS JOIN selections ON task = id
-                   WHERE id > ? AND +state = 'done' ORDER BY id, place"""
+                   WHERE id > ? AND +state = 'done' AND sampler IS NOT 'refresh' ORDER BY id, place"""
         rows = self._rows(query, mark)
         return [key for key, _ in rows], rows[-1][1] if rows else mark
 
     def earliest_first(self, turn: int) -> Iterator[tuple[list[str], list[int]]]:
         """Selected accounts with their turns, from this one on, in ever larger pieces."""
         size = 64
-        query = f"""SELECT key, task * {TURNS} + place FROM selections
-                    WHERE (task, place) >= (?, ?) ORDER BY task, place LIMIT ?"""
+        query = f"""SELECT key, task * {TURNS} + place FROM selections CROSS JOIN tasks ON id = task
+                    WHERE (task, place) >= (?, ?) AND sampler IS NOT 'refresh' ORDER BY task, place LIMIT ?"""
         while rows := self._rows(query, *divmod(turn, TURNS), size):
             yield [key for key, _ in rows], [its_turn for _, its_turn in rows]
             turn, size = rows[-1][1] + 1, min(4 * size, 4096)
@@ -60,7 +60,8 @@ class Samples:
     def latest_first(self) -> Iterator[list[str]]:
         """All selected accounts, in ever larger pieces."""
         skipped, size = 0, 1
-        query = "SELECT key FROM selections ORDER BY task DESC, place DESC LIMIT ? OFFSET ?"
+        query = """SELECT key FROM selections CROSS JOIN tasks ON id = task WHERE sampler IS NOT 'refresh'
+                   ORDER BY task DESC, place DESC LIMIT ? OFFSET ?"""
         while rows := self._rows(query, size, skipped):
             yield [key for (key,) in rows]
             skipped, size = skipped + size, min(8 * size, 4096)

@@ -44,6 +44,15 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             yield self._db
 
+    def copy_to(self, path: Path) -> None:
+        """As it is at one moment, and without the bytes of what has been deleted."""
+        self.rows("VACUUM INTO ?", str(path))
+
+    def vacuum(self) -> bool:
+        """Returns whether nothing that has been deleted is left in its files."""
+        self.rows("VACUUM")
+        return not self.rows("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+
     def _set_up(self) -> None:
         found = self._db.execute("PRAGMA user_version").fetchone()[0]
         if found > FORMAT:

@@ -128,10 +128,35 @@ def hop(layer: tuple[str, ...], dry_run: bool, output: Path | None, profiles: bo
             dry_run_lines(project().dry_run(layer, output=output, include=include, profiles=profiles), output, profiles)
         )
         return
-    report = project().hop(layer, include=include, on_hop=_summarise)
+    _show(project().hop(layer, include=include, on_hop=_summarise))
+
+
+def _show(report: "HopReport") -> None:
     if report.hop is None:
         _summarise(report)
     _fail_if_open(report)
+
+
+@cli.command()
+@layers_option("Only this layer.")
+@click.option("--older-than", required=True, metavar="TIME", help="Such as 12h or 7d; 0 for all.")
+def refresh(layer: tuple[str, ...], older_than: str) -> None:
+    """Read fetched accounts again, and their new messages. Earlier follower counts are kept.
+
+    layercrawl refresh --older-than 7d
+    """
+    _show(project().refresh(layer, older_than=older_than, on_hop=_summarise))
+
+
+@cli.command()
+@layers_option("Only this layer.")
+@click.option("--missing", is_flag=True, help="Also those that were missing or private.")
+def retry(layer: tuple[str, ...], missing: bool) -> None:
+    """Try the accounts that have failed again.
+
+    layercrawl retry --layer mastodon
+    """
+    _show(project().retry(layer, missing=missing, on_hop=_summarise))
 
 
 @cli.command("import")

@@ -1,5 +1,6 @@
 """Runs a command, and turns what goes wrong into a message and an exit status."""
 
+import errno
 import gc
 import io
 import sys
@@ -7,7 +8,7 @@ import sys
 import click
 
 # Importing a module adds its commands, and `--help` lists them in this order.
-from layercrawl.cli import crawling, matching, reading, simulating, upkeep  # noqa: F401
+from layercrawl.cli import crawling, keeping, matching, reading, simulating, upkeep  # noqa: F401
 from layercrawl.cli.shell import cli, say
 from layercrawl.errors import LayercrawlError
 
@@ -35,8 +36,8 @@ def main() -> None:
         if options.get("debug"):
             raise
         expected = isinstance(error, LayercrawlError | OSError)
-        say(
-            [str(error) if expected else f"Unexpected {type(error).__name__}: {error}. Add --debug to see where."],
-            err=True,
-        )
+        text = str(error) if expected else f"Unexpected {type(error).__name__}: {error}. Add --debug to see where."
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            text += ". Check the disk's free space, and run this again. Nothing that was archived is lost."
+        say([text], err=True)
         sys.exit(getattr(error, "exit_status", 1))

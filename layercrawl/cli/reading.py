@@ -118,6 +118,9 @@ def browser(opens: bool) -> None:
 @click.option("--until", metavar="DATE", help="Only edges and messages up to and including this day.")
 @click.option("--fetched", is_flag=True, help="Only nodes that were fetched.")
 @click.option("--rejected", is_flag=True, help="Also what filters reject, marked as such.")
+@click.option("--ids-only", is_flag=True, help="No content, for platforms that forbid sharing it.")
+@click.option("--pseudonymise", is_flag=True, help="Keyed hashes in place of keys and names, and no text or URL.")
+@click.option("--keep", multiple=True, metavar="COLUMN", help="With either: keep this column, such as your own coding.")
 @click.option("--sampled", is_flag=True, help="Only the accounts and ties that the samplers chose.")
 @click.option("--per-layer", is_flag=True, help="A file for each layer.")
 def export(file: Path, per_layer: bool, **options: Any) -> None:

@@ -11,6 +11,9 @@ from pydantic import BaseModel, SecretStr
 _NAME = r"(?:(?:api|access|auth|app|client|private|bearer)[-_]?(?:key|token|secret)|key|token|secret|password)"
 _ASSIGNED = re.compile(rf"""(?<!\w)({_NAME})["']?\s*[=:]\s*["']?([^&"'\s,}}]+)""", re.I)
 _HINT = re.compile(r"key|token|secret|pass|auth(?!or\b)|cookie|bearer|credential|session", re.I)
+_SECRET_SETTING = re.compile(
+    r"\w*(_key|_token|_secret|password)|tokens?|value|authorization|cookie|x-[\w-]*(key|token)", re.I
+)
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w.~+=-]{16,}")
 
 
@@ -91,3 +94,24 @@ def without_secrets(settings: BaseModel, variables: Mapping[str, str]) -> Any:
         return secrets.scrub(value) if isinstance(value, str) else value
 
     return masked(settings.model_dump(mode="json", by_alias=True, exclude_none=True))
+
+
+def as_variables(written: Any, settings: BaseModel, prefix: str) -> Any:
+    """A connector as the config has it, with a ${VARIABLE} for each secret that is written out."""
+    secrets, variable = Secrets(settings, {}), re.sub(r"\W", "_", f"{prefix}_secret", flags=re.ASCII).upper()
+
+    def replaced(value: Any, is_secret: bool) -> Any:
+        if isinstance(value, dict):
+            return {
+                name: replaced(item, (is_secret and name != "type") or bool(_SECRET_SETTING.fullmatch(name)))
+                for name, item in value.items()
+            }
+        if isinstance(value, list):
+            return [replaced(item, is_secret) for item in value]
+        if not isinstance(value, str):
+            return value
+        # Settings that lack a variable could not be read, so there a key's name has to tell.
+        scrubbed = "~secret~" if is_secret and "${" not in value else secrets.scrub(value)
+        return re.sub(r"~secret(\d*)~", rf"${{{variable}\1}}", scrubbed)
+
+    return replaced(written, False)

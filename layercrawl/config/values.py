@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from layercrawl.errors import ConfigError, closest, suggestion
@@ -138,6 +138,13 @@ Seconds = Annotated[float, BeforeValidator(_amount(_SECONDS, "90s, 30m, 6h or 2d
 Megabytes = Annotated[int, BeforeValidator(_amount(_MEGABYTES, "1500m or 8g")), Field(ge=512)]
 LayerName = Annotated[str, BeforeValidator(_layer_name)]
 OneOrMore = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+
+def read_seconds(written: str | float, option: str) -> float:
+    try:
+        return float(TypeAdapter(Seconds).validate_python(written))
+    except ValidationError as error:
+        raise ConfigError(f"{option}: {explain(error.errors()[0])}") from None
 
 
 class Window(Strict):

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +26,9 @@ Direction = Literal["out", "in", "both"]
 TRACE = "trace"  # the part that finds messages' authors; such a task's `accounts` are ids of messages
 SEARCH = "search"  # the part that finds seeds; such a task's only "account" is the query
 IMPORT = "import"
+REDACTED = "redacted"  # in the scope of a page whose body `forget` has replaced by its records
 PEERS = 4  # the most accounts that a session offers as witnesses
+NEW_SINCE = ContextVar[datetime | None]("new_since", default=None)  # set by each worker for its task
 
 
 class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -45,6 +48,7 @@ class Task(msgspec.Struct, frozen=True, omit_defaults=True):
     # The crawl's own:
     on_fallback: bool = False
     passed_on: dict[str, Outcome] = {}  # the accounts that the fallback has yet to finish, and why it got them
+    since: datetime | None = None  # where a refresh starts
 
     @property
     def is_about_accounts(self) -> bool:
@@ -114,7 +118,7 @@ class Context:
     folder: Path  # paths in the config are relative to it
     scratch: Path  # for what can be made again
     naming: Naming
-    window: Window
+    whole_window: Window
     direction: Direction | None  # the sampler's, if it names one
     reporter: Reporter
     variables: Mapping[str, str]  # what each ${NAME} in the config stood for
@@ -123,6 +127,16 @@ class Context:
     max_pages: int | None = None  # of each list, if the sampler sets a limit
     queries: Sequence[str] = ()  # among the seeds
     written_seeds: Sequence[str] = ()  # the others, as the config has them
+
+    @property
+    def window(self) -> Window:
+        """The messages that are wanted of the account at hand."""
+        whole = self.whole_window
+        if (since := NEW_SINCE.get()) is None:
+            return whole
+        return Window.model_construct(
+            since=min(max(since, whole.since or since), whole.until or since), until=whole.until
+        )
 
     def path(self, written: str) -> Path:
         return self.folder / Path(written.replace("\\", "/")).expanduser()

@@ -22,6 +22,7 @@ from layercrawl.parsing.language import known_languages
 from layercrawl.parsing.parser import Parser
 from layercrawl.parsing.rules import KEPT_BY_LAYERCRAWL, Rules
 from layercrawl.plugins import plugin
+from layercrawl.privacy.forgotten import Forgotten
 
 WEB = "*web"  # among the fingerprints, the web's layer, since that makes nodes of every layer's links
 
@@ -56,12 +57,14 @@ class Blueprint:
                 raise source.error(("layers", name), text)
         self.naming = Naming(platforms)
         self.filters: dict[str, Filter] = {name: _with_window(config, layer) for name, layer in self.layers.items()}
+        self.forgotten = Forgotten(journal.store)
         self.unreadable: Counter[str] = Counter()
         self._parsers: dict[tuple[str, str], Parser] = {}
 
     @cached_property
     def seeds(self) -> list[Seed]:
-        return read_seeds(self._config, self._source, self.naming, self._warn)
+        seeds = read_seeds(self._config, self._source, self.naming, self._warn)
+        return [seed for seed in seeds if seed.key not in self.forgotten]
 
     @property
     def recorded_seeds(self) -> list[Seed]:

@@ -23,6 +23,7 @@ from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import silent_rules
 from layercrawl.reporting import Advance
 from layercrawl.sampling.slots import slots_of
+from layercrawl.sharing.changes import changes
 from layercrawl.workspace import Workspace
 
 WRITE_EVERY = 0.5  # seconds; a slow crawl shows in the graph soon, and a fast one still writes in batches
@@ -68,6 +69,8 @@ class Crawl:
             plan = self._plan(scope.without(paused))
             if not plan.tasks:
                 upcoming = {} if bounded else expected(self.selector, Scope(everyone).without(paused), self.space)
+                if hops:
+                    self._journal.add_event("stop", self._ledger.last_hop(), {"layers": plan.idle | paused})
                 return RunReport(
                     hops, plan.idle | paused, {name: each for name, each in upcoming.items() if each.accounts}
                 )
@@ -82,11 +85,21 @@ class Crawl:
         self._journal.remember([] if plan.tasks else plan.memories)
         return plan
 
-    def _start(self, plan: Plan, scope: Scope) -> HopReport:
+    def again(self, layers: Sequence[str], kind: str, planned: Callable[[], Plan]) -> HopReport:
+        """A hop that selects nobody new. One that was interrupted is finished first."""
+        scope = Scope(layers, layers)
+        if (open_hop := self._ledger.open_hop()) and (report := self._finish(open_hop, scope, {})).is_open:
+            return report
+        plan = planned()
+        return self._start(plan, scope, kind) if plan.tasks else HopReport(None, idle=plan.idle)
+
+    def _start(self, plan: Plan, scope: Scope, kind: str = "crawl") -> HopReport:
         hop = self._ledger.last_hop() + 1
-        config = self._config.for_the_record(self.space.source.variables)
+        config, before = self.space.recorded_config(), self._journal.last("hop")
+        for change in changes(before.data["config"], config) if before else ():
+            self.space.reporter.note(f"Changed since hop {hop - 1}, and recorded: {change}"[:500])
         opening = {"config": config, "version": version("layercrawl"), "totals": self._totals(), "scope": asdict(scope)}
-        self._journal.open_round(hop, opening, plan.memories, plan.tasks)
+        self._journal.open_round(hop, opening | {"kind": kind}, plan.memories, plan.tasks)
         return self._finish(hop, scope, plan.idle)
 
     def _finish(self, hop: int, wanted: Scope, idle: dict[str, str]) -> HopReport:
@@ -116,6 +129,7 @@ class Crawl:
         self, hop: int, scope: Scope, wanted: Scope, idle: dict[str, str]
     ) -> tuple[dict[str, Paused], dict[str, str]]:
         pauses: dict[str, Paused] = {}
+        is_again = next(self._journal.latest("hop")).data.get("kind", "crawl") != "crawl"
         with SharedCommits(self.space, self.selector.sources.values()) as commits:
             while True:
                 if round_id := self._ledger.open_round():
@@ -128,13 +142,14 @@ class Crawl:
                     self._journal.close_round(hop, reasons, traced=is_tracing)
                     with commits.writing():
                         self._replay.catch_up(self._advance or (lambda _: None))
-                plan = self.selector.next_round(scope, hop)
+                plan = self.selector.next_round(scope, hop, only_traces=is_again)
                 idle = {layer: why for layer, why in (idle | plan.idle).items() if layer not in plan.layers}
                 if not plan.tasks:
                     break
                 self._journal.open_round(hop, None, plan.memories, plan.tasks)
         self._journal.remember(plan.memories)
-        self._journal.add("hop_end", hop, {})
+        stopped = {layer: str(why) for layer, why in pauses.items()}
+        self._journal.add("hop_end", hop, {"paused": stopped, "idle": idle | plan.idle})
         self._replay.catch_up()
         self._report_silent_rules(hop)
         return pauses, idle

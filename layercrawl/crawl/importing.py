@@ -76,7 +76,7 @@ def import_file(space: Workspace, path: Path, layer: str | None, hints: dict[str
                 "layer": name,
                 "sha256": file_digest(file, "sha256").hexdigest(),
             }
-        record = config.for_the_record(space.source.variables)
+        record = space.recorded_config() | config.for_the_record(space.source.variables)
         opening = {"config": record, "version": version("layercrawl"), "totals": before, "scope": {"layers": []}}
         with space.reporter.progress(f"Archiving {path.name}") as advance:
             accounts = _archive(source, space, hop, opening | {"import": about}, advance)

@@ -1,12 +1,19 @@
 """Turns pages into the records that rules see."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from layercrawl.archive.journal import PAGES, Journal, StoredPage, StoredTask
-from layercrawl.connectors.base import Page, Record
+from layercrawl.connectors.base import REDACTED, Page, Record
 from layercrawl.connectors.tables.records import joined
 from layercrawl.plugins import plugin
+
+
+def decoded(page: Page) -> list[Record]:
+    if isinstance(page.scope, dict) and REDACTED in page.scope:
+        return [Record(*record) for record in json.loads(page.body)]
+    return list(plugin("connectors", page.connector).decode(page)) if page.body else []
 
 
 class Assembly:
@@ -17,12 +24,10 @@ class Assembly:
 
     def records(self, page: Page) -> list[Record]:
         connector = plugin("connectors", page.connector)
-        decoded = [
-            record for record in (connector.decode(page) if page.body else ()) if record.account not in page.passed_on
-        ]
+        records = [record for record in decoded(page) if record.account not in page.passed_on]
         if not connector.joins_pages:
-            return decoded
-        for record in decoded:
+            return records
+        for record in records:
             self._held.setdefault(record.account, []).append(record.data)
         for account in page.passed_on:
             self._held.pop(account, None)

@@ -65,7 +65,7 @@ class Replay:
                 if task.state == "open":
                     self._mark_waiting(task)
                     return False
-                if task.state != "done":
+                if task.state != "done" and not task.is_refresh:
                     self._mark_selected(task.id, task.pages)
             case "seeds":
                 seeds = [Seed(*seed) for seed in entry.data]
@@ -96,7 +96,8 @@ class Replay:
         if self._marked_round != blocking.round:
             self._marked_round = blocking.round
             for entry in self._journal.entries_after(end_of(blocking.id - 1)):
-                self._mark_selected(entry.id, blocking.pages if entry.id == blocking.id else 0)
+                if not self._journal.task(entry.id).is_refresh:
+                    self._mark_selected(entry.id, blocking.pages if entry.id == blocking.id else 0)
                 if len(self._batch.accounts) >= BATCH_SIZE:
                     self._flush()  # the position stays, so after a crash these are simply marked again
 
@@ -110,12 +111,22 @@ class Replay:
         for record in records:
             parser.parse(record, stored.position, stored.fetched_at, batch)
         part = stored.page.task.part
+        for account in (*stored.page.task.accounts, *stored.page.outcomes) if task.is_refresh else ():
+            batch.refreshing.setdefault(make_key(task.layer, account), stored.position)
         for record in records if part == SEARCH else ():
             key = self._blueprint.naming.account(task.layer, record.account)
             batch.accounts[key] |= {"seed": True, "found_by": stored.page.task.accounts[0]}
         for account, outcome in stored.page.outcomes.items() if part != SEARCH else ():
             is_fetched = outcome.state == "fetched"
             key = make_key(task.layer, account)
+            if task.is_refresh:
+                times = {"at": stored.fetched_at, "until": outcome.covered_until}
+                batch.refreshed[key] = {
+                    "state": outcome.state,
+                    "reason": outcome.reason,
+                    "truncated": outcome.truncated,
+                } | times
+                continue
             if part == IMPORT:
                 how = {"source": stored.page.source, "hop": batch.hop, "fetched_at": stored.fetched_at}
                 batch.accounts.setdefault(key, {})
@@ -149,7 +160,7 @@ class Replay:
         self._queue(end_of(entry.id), work)
 
     def _flush(self) -> None:
-        batch = self._batch
+        batch = self._blueprint.forgotten.without(self._batch)
         self._may_have_claims |= batch.has_claims
         if batch.accounts or batch.position > self._queued:
             self._queue(batch.position, partial(self._writer.write, parsed=lay_out(batch)))

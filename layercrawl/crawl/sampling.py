@@ -24,7 +24,7 @@ class Plan:
     idle: dict[str, str] = field(default_factory=dict)  # the layers that fetch nobody, and why
 
     def size(self, layer: str | None = None) -> int:
-        return sum(len(task.picks) for task in self.tasks if task.sampler and layer in (None, task.layer))
+        return sum(len(task.picks) for task in self.tasks if task.slot and layer in (None, task.layer))
 
     @property
     def layers(self) -> list[str]:

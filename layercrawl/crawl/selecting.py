@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from layercrawl.archive.journal import NewTask
+from layercrawl.archive.journal import REFRESH, NewTask
 from layercrawl.archive.ledger import Ledger
 from layercrawl.connectors.base import SEARCH, Task
 from layercrawl.crawl.budget import UNLIMITED, Budget
@@ -37,11 +37,11 @@ class Selector:
         self._ledger = Ledger(space.journal)
         self._searched = set[tuple[str, str]]()
 
-    def next_round(self, scope: Scope, hop: int | None) -> Plan:
+    def next_round(self, scope: Scope, hop: int | None, *, only_traces: bool = False) -> Plan:
         """Of this hop, or of a new one. Searching and tracing linked messages come first, since they find accounts."""
         paused = self._ledger.paused_in(hop) if hop else set()
         scope = scope.without(paused | (set(scope.layers) - self.sources.keys()))
-        if (plan := self._traces(scope.layers)).tasks:
+        if (plan := self._traces(scope.layers)).tasks or only_traces:
             return plan
         if hop and any(share.sampled for share in self._ledger.shares(hop).values()):
             return self._further_round(hop, scope)
@@ -138,5 +138,6 @@ class Selector:
         for stored in deferred:
             if stored.next:
                 picks = self._journal.picks(stored.id)
-                plan.tasks.append(NewTask(layer, stored.connector, stored.next, picks, resumes=stored.id))
+                sampler = REFRESH if stored.is_refresh else None
+                plan.tasks.append(NewTask(layer, stored.connector, stored.next, picks, sampler, stored.id))
         return bool(deferred)

@@ -14,7 +14,7 @@ from layercrawl.config.models import Config, Unusable
 from layercrawl.config.secrets import Secrets
 from layercrawl.config.seeds import written_seeds
 from layercrawl.config.source import Source
-from layercrawl.connectors.base import SEARCH, TRACE, Connector, Context, Outcome, Page, Session, Task
+from layercrawl.connectors.base import NEW_SINCE, SEARCH, TRACE, Connector, Context, Outcome, Page, Session, Task
 from layercrawl.connectors.pauses import BudgetSpent, Paused
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.naming import Naming
@@ -57,6 +57,7 @@ class Sources:
         if connector is None or (task.passed_on and self.fallback is None):
             raise Paused("its pending accounts need the layer's `fallback` back in the config")
         own_task = Task(task.accounts, task.part, task.cursor)
+        NEW_SINCE.set(task.since)
         if task.part == SEARCH and task.accounts[0] not in connector.context.queries:
             raise BudgetSpent(f'"{task.accounts[0]}" is no longer among the seeds')
         if task.is_about_accounts and (excluded := [account for account in task.accounts if account in self.excluded]):
@@ -67,7 +68,8 @@ class Sources:
         page = replace(page, connector=connector.settings.type, source=label)
         if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
             page = _without(page, rejected, "the filter rejected its profile, so no more was read")
-        return self._with_fallback(page, task, self.fallback) if self.fallback and task.is_about_accounts else page
+        page = self._with_fallback(page, task, self.fallback) if self.fallback and task.is_about_accounts else page
+        return replace(page, next=replace(page.next, since=task.since)) if page.next and task.since else page
 
     def _with_fallback(self, page: Page, task: Task, fallback: Connector[Any]) -> Page:
         """The fallback starts when the connector is done with the whole task."""

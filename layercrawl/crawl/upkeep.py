@@ -38,6 +38,7 @@ class Upkeep:
         self._database = database
         self._marker = marker
         self._reporter = reporter
+        self.is_outdated = False
         self.actors = Actors(source.path.parent, blueprint.naming, journal, database, marker, reporter)
 
     @cached_property
@@ -57,6 +58,7 @@ class Upkeep:
             )
         rules = self._blueprint.rule_fingerprints()
         outdated = self._outdated_by(rules)
+        self.is_outdated = bool(outdated)
         if outdated and to_crawl:
             raise ConfigError(f"{outdated} Run `layercrawl rebuild` first; it makes no request.")
         if outdated:

@@ -1,7 +1,7 @@
 """Makes a network or a flat table of a cut, and counts what goes into it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -10,6 +10,7 @@ from typing import Literal
 from layercrawl.export.nodes import ACCOUNT_COLUMNS, MESSAGE_COLUMNS, Owners, account_rows, message_rows, with_own
 from layercrawl.export.sheets import Chunk, Sheet, Type, typed
 from layercrawl.export.ties import EDGE_COLUMNS, Ties
+from layercrawl.export.withholding import Withholding
 from layercrawl.graph.paging import pieces, read_ahead
 from layercrawl.graph.reader import STORED_EDGE_LOAD, Reader
 from layercrawl.parsing.rows import Label, Props
@@ -30,8 +31,11 @@ class Network:
 class Extract:
     """The counts and caveats are whole once the sheets have been read."""
 
-    def __init__(self, reader: Reader, advance: Advance, caveats: list[str]) -> None:
+    def __init__(
+        self, reader: Reader, advance: Advance, caveats: list[str], hashed: Callable[[str], str] = str
+    ) -> None:
         self._reader, self.cut, self._advance, self._caveats = reader, reader.cut, advance, caveats
+        self._withheld = Withholding(reader.cut, hashed)
         self.nodes = self.edges = self.never_fetched = 0
         self._partly_read = self._shared_accounts = 0
         self._undated = Counter[str]()
@@ -73,7 +77,7 @@ class Extract:
         else:
             ties = Ties(self._reader, owners, with_days=with_days)
             sheet, self._undated = ties.sheet(), ties.undated
-        return replace(sheet, chunks=self._counted_edges(sheet.chunks))
+        return self._withheld.edges(replace(sheet, chunks=self._counted_edges(sheet.chunks)))
 
     def caveats(self) -> list[str]:
         return [*self._caveats, *self._own_caveats()]
@@ -89,6 +93,9 @@ class Extract:
             yield f"Several actors share {shared}. Each of them has such an account's ties in full."
 
     def _counted(self, pieces_: Iterable[list[Props]]) -> Iterator[list[Props]]:
+        return self._withheld.rows(self._counting(pieces_))
+
+    def _counting(self, pieces_: Iterable[list[Props]]) -> Iterator[list[Props]]:
         for rows in pieces_:
             self.nodes += len(rows)
             self.never_fetched += sum(row.get("state") != "fetched" and row.get("fetched") is not True for row in rows)

@@ -21,6 +21,9 @@ class Part(TypedDict, total=False):
     fetched: bool
     rejected: bool
     sampled: bool
+    ids_only: bool
+    pseudonymise: bool
+    keep: str | list[str]
 
 
 class NetworkPart(Part, total=False):
@@ -38,6 +41,9 @@ class Cut(Window):
     fetched: bool = False
     rejected: bool = False
     sampled: bool = False
+    ids_only: bool = False
+    pseudonymise: bool = False
+    keep: OneOrMore[str] = []
     shared: Shared | None = None
     min_shared: Size = 1
 
@@ -58,6 +64,8 @@ class Cut(Window):
             raise problems_at({"sampled": "samplers choose accounts and ties, not messages."})
         if self.shared and self.kind:
             raise problems_at({"kind": "a network of what is shared has only one kind of tie."})
+        if self.keep and not (self.ids_only or self.pseudonymise):
+            raise problems_at({"keep": "this needs --ids-only or --pseudonymise."})
         if self.min_shared != 1 and not self.shared:
             raise problems_at({"min_shared": "this needs --shared."})
         return self

@@ -41,6 +41,8 @@ class Writer:
         self._last = parsed
         resolved = resolve_batch(tx, parsed.batch, parsed.account_keys, self._unaliased)
         batch, account_keys, edges = parsed if resolved is parsed.batch else lay_out(resolved)
+        if batch.refreshing:
+            tx.run(statement("write/before_refresh"), rows=list(batch.refreshing.items()))
         facts = {key: row.facts for key, row in batch.messages.items()}
         hearsay = {key: row.hearsay for key, row in batch.messages.items() if row.hearsay}
         nodes: dict[Label, Nodes] = {
@@ -61,6 +63,11 @@ class Writer:
             elif shape != AUTHORSHIP:
                 touched.edge_sources.update(table.sources)
                 touched.tie_sources.update([] if shape == FOLLOWING else table.sources)
+        if batch.refreshed:
+            tx.run(
+                statement("write/after_refresh"),
+                rows=[[key, *node_row(None, props)[1:]] for key, props in batch.refreshed.items()],
+            )
         if short := [key for key, row in batch.messages.items() if not row.scope and layer_of(key) == self._naming.web]:
             touched.add_sources(tx.run(statement("write/through_short_links"), keys=short)[0])
         # Only a message whose key does not name its author can have been linked before it had one.

@@ -56,6 +56,8 @@ class Batch:
     accounts: dict[str, Props] = field(default_factory=dict)  # those with something to set; edges name the rest
     hearsay: dict[str, Props] = field(default_factory=dict)  # about accounts
     imported: dict[str, Props] = field(default_factory=dict)  # their outcome, unless they have one
+    refreshing: dict[str, int] = field(default_factory=dict)  # accounts that are read again, and from which page
+    refreshed: dict[str, Props] = field(default_factory=dict)  # and how that has ended
     messages: dict[str, MessageRow] = field(default_factory=dict)
     edges: defaultdict[Shape, dict[EdgeKey, EdgeValue]] = field(default_factory=lambda: defaultdict(dict))
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -82,6 +84,8 @@ class Batch:
             result.claim(accounts.get(key, key), claim)
         for key, props in self.hearsay.items():
             result.hearsay[accounts.get(key, key)] = props | result.hearsay.get(accounts.get(key, key), {})
+        result.refreshing = {accounts.get(key, key): page for key, page in reversed(self.refreshing.items())}
+        result.refreshed = {accounts.get(key, key): props for key, props in self.refreshed.items()}
         for key, props in self.imported.items():
             result.imported.setdefault(accounts.get(key, key), props)
         for key, props in self.accounts.items():

@@ -15,6 +15,15 @@ SIMPLE_PATH = r"(\w+|\w*\[\])(\.\w+(\[\])?)*"
 KEPT_BY_LAYERCRAWL = {
     *("aliases", "covered_from", "covered_until", "discovered_hop", "draw", "fetched_at", "handle", "hop", "key"),
     *("kind", "layer", "members", "page", "parent", "reason", "rejected", "sampler", "seed", "stable_id", "state"),
+    *(
+        "checked_at",
+        "earlier_fetched_at",
+        "earlier_followers",
+        "first_fetched_at",
+        "first_seen",
+        "last_check",
+        "last_seen",
+    ),
     *("found_by", "include", "source", "truncated", "weight"),
 }
 

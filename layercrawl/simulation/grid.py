@@ -10,7 +10,7 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from layercrawl.config.models import AnySampler
-from layercrawl.config.values import Seconds, explain
+from layercrawl.config.values import explain, read_seconds
 from layercrawl.cost import Policy
 from layercrawl.errors import ConfigError, closest, suggestion
 from layercrawl.sampling.base import Sampler
@@ -89,10 +89,7 @@ def read_policy(text: str, latency: float) -> tuple[str, Policy]:
 
 
 def read_budget(written: str | float) -> float:
-    try:
-        return float(TypeAdapter(Seconds).validate_python(written))
-    except ValidationError as error:
-        raise ConfigError(f"--budget: {explain(error.errors()[0])}") from None
+    return read_seconds(written, "--budget")
 
 
 def read_graph(text: str, nodes: int, seed: int, *, undirected: bool) -> tuple[str, str, Callable[[], Network]]:

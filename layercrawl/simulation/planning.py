@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from layercrawl.cost import Policy
 from layercrawl.errors import ConfigError, suggestion
@@ -39,7 +40,6 @@ _CANDIDATES: list[dict[str, Any]] = [
 ]
 WORK = 6_000_000  # list entries that each sampler may read in all runs, which sets their number
 FEWEST_RUNS, MOST_RUNS = 8, 200
-Z = 2.1  # for 95%, a little wide since the runs are few
 
 
 class Choice(NamedTuple):
@@ -125,7 +125,7 @@ def rank(
     scores = values[..., [MEASURES.index(name) for name in wanted.measures]].mean(axis=2)
     order = np.argsort(scores.mean(axis=0) * (1 if wanted.is_error else -1), kind="stable")
     behind = scores - scores[:, order[:1]]
-    margins, noise = (Z * each.std(axis=0, ddof=1) / runs**0.5 for each in (scores, behind))
+    margins, noise = (stdtrit(runs - 1, 0.975) * each.std(axis=0, ddof=1) / runs**0.5 for each in (scores, behind))
     accounts, requests = (values[..., MEASURES.index(name)].mean(axis=0) for name in ("accounts", "calls"))
     return [
         Choice(

@@ -1,0 +1,1 @@
+"""Erasing accounts, and keeping them out of what is shared."""

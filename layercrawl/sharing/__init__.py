@@ -1,0 +1,1 @@
+"""What lets others cite and repeat a collection."""
