@@ -174,7 +174,19 @@ VALID = [
 ]
 KEYS = st.sampled_from(sorted({str(place[-1]) for config in VALID for place in places(config)} | {"<<", "layer"}))
 EXTREMES = [
-    *("", "9" * 400, "9" * 5000, "9" * 400 + "g", "1e999", "nan", "-1", "0", "9999-12-31"),
+    *(
+        "",
+        "9" * 400,
+        "9" * 5000,
+        "9" * 400 + "g",
+        "1e999",
+        "nan",
+        "-1",
+        "0",
+        "9999-12-31",
+        "0001-01-01T00:00+23:00",
+        "(" * 2000,
+    ),
     *(
         "(",
         "a{99999999999}",
@@ -206,6 +218,8 @@ def assert_config_or_complaint(folder, text):
 
 @tried(300)
 @given(written=mutated(VALID, SETTINGS, KEYS) | SETTINGS)
+@example(written={"window": {"since": "0001-01-01T00:00+23:00"}})
+@example(written={"layers": {"g": {"parser": {"node": {"note": {"field": "(" * 2000, "regex": "(" * 2000}}}}}})
 def test_any_structure_is_a_config_or_an_error_with_a_line(tmp_path, written):
     assert_config_or_complaint(tmp_path, yaml.safe_dump(written, sort_keys=False))
 

@@ -102,7 +102,7 @@ def _moment(*, end_of_day: bool) -> Callable[[Any], Any]:
     def read(value: Any) -> datetime:
         try:
             moment = parse_time(str(value))
-        except ValueError:
+        except (ValueError, OverflowError):
             raise ValueError(f'"{value}" is not a date. Write it as 2026-01-31 or 2026-01-31T18:00+01:00.') from None
         is_whole_day = len(str(value)) <= len("2026-01-31")
         return moment + timedelta(days=1, microseconds=-1) if end_of_day and is_whole_day else moment

@@ -33,7 +33,7 @@ def _path(text: str) -> str:
     try:
         if path != OWN_ACCOUNT and not re.fullmatch(SIMPLE_PATH, path):
             jmespath.compile(path)
-    except jmespath.exceptions.JMESPathError:
+    except (jmespath.exceptions.JMESPathError, RecursionError):
         raise ValueError(f'"{text}" is not a path. Write it like profile.name or posts[].id.') from None
     return path
 
@@ -41,7 +41,7 @@ def _path(text: str) -> str:
 def _pattern(text: str) -> str:
     try:
         groups = regex.compile(text).groups
-    except regex.error as error:
+    except (regex.error, RecursionError) as error:
         raise ValueError(f"this is not a regular expression: {error}.") from None
     if groups > 1:
         raise ValueError("capture one group at most. Write the others as (?:...).")
