@@ -1,5 +1,6 @@
 import os
-from contextlib import contextmanager
+import re
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import known_world
@@ -10,7 +11,8 @@ from loopback import Loopback
 from programs import needs
 from studies import Study
 
-from layercrawl.graph.database import connect_to_local
+from layercrawl.config.models import Neo4j
+from layercrawl.graph.database import connect_to_local, connect_to_own
 from layercrawl.reporting import Reporter
 from layercrawl.server.local import LocalServer
 
@@ -38,14 +40,23 @@ def corpus():
 @pytest.fixture(scope="session")
 def neo4j(tmp_path_factory):
     """One real server for all the tests that do not need their own."""
-    server = LocalServer(tmp_path_factory.mktemp("shared") / "neo4j", 600, None, Reporter())
-    database = connect_to_local(server)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TEST_NEO4J_URI", database.uri.replace("bolt:", "neo4j:"))
-        patch.setenv("TEST_NEO4J_PASSWORD", server.password)
+    uri, password = (os.environ.get(f"LAYERCRAWL_TEST_NEO4J_{name}") for name in ("URI", "PASSWORD"))
+    with ExitStack() as stack:
+        if uri or password:
+            if not (uri and password):
+                pytest.fail("Set both LAYERCRAWL_TEST_NEO4J_URI and LAYERCRAWL_TEST_NEO4J_PASSWORD.", pytrace=False)
+            if int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) > 1:
+                pytest.fail("Add -n0: several processes would empty each other's database.", pytrace=False)
+            database = connect_to_own(Neo4j(uri=uri, password=password))
+        else:
+            server = LocalServer(tmp_path_factory.mktemp("shared") / "neo4j", 600, None, Reporter())
+            database, password = connect_to_local(server), server.password
+            stack.callback(server.stop)
+        stack.callback(database.close)
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.setenv("TEST_NEO4J_URI", re.sub(r"^bolt", "neo4j", database.uri))
+        patch.setenv("TEST_NEO4J_PASSWORD", password)
         yield database
-    database.close()
-    server.stop()
 
 
 def empty(neo4j):
