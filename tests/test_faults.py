@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 
 import psutil
 import pytest
+from studies import one_layer
 from test_recovery import seeded, wait_for
 
 INTERRUPTIONS = int(os.environ.get("LAYERCRAWL_INTERRUPTIONS", "8"))
@@ -57,7 +58,8 @@ def interrupted(project, chance, how):
         with suppress(psutil.NoSuchProcess):
             psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (1, 1))
     errors = process.communicate(timeout=300)[1].decode()
-    assert "Traceback" not in errors and archived(project) >= before
+    assert "Traceback" not in errors, errors
+    assert archived(project) >= before
     assert how or process.returncode == 0, errors
     assert how != "disk" or process.returncode == 0 or "free space" in errors, errors
     return process.returncode != 0
@@ -85,7 +87,7 @@ def test_a_run_that_is_interrupted_at_random_ends_as_an_undisturbed_one(study, l
         assert len(telegram.requests) <= requests * 1.2 + (done.total() - so_far) * 4 * 5
         if is_own:
             project.db_stop()
-    print(done)
+        print(done, flush=True)
 
 
 def test_changed_markup_is_an_error_and_never_an_empty_channel(study, telegram):
@@ -98,3 +100,16 @@ def test_changed_markup_is_an_error_and_never_an_empty_channel(study, telegram):
     project = study(telegram.config(["harbour"], connector={"retries": 0}))
     project.hop()
     assert project.states()["telegram:harbour"] in ("failed", "selected")
+
+
+def test_hostile_handles_stay_text_from_the_reply_to_the_export_and_can_be_forgotten(study, api):
+    handles = ["x" * 2**20, "a\x00b", "`) DETACH DELETE n //", "'\"<b>&amp;]]>", "\x1b[2J", "=1+1"]
+    api.answer = lambda call: (200, [{"to": handle} for handle in handles] * (call.path == ["a"]))
+    table = {"type": "request", "base_url": api.url, "endpoint": "$node_name", "requests_per_second": 2000}
+    project = study(one_layer({"out": table}, {"edges": {"target": "out.to", "type": "follow"}}, ["a"], hops=2))
+    project.run()
+    keys = set(project.nodes())
+    assert len(keys) == 7 and keys > {f"g:{handle}" for handle in handles[1:]}
+    assert len(project.ties()) == 6 and project.rebuilds_the_same()
+    assert project.forget("g:=1+1").accounts == ["g:=1+1"]
+    assert set(project.nodes()) == keys - {"g:=1+1"}

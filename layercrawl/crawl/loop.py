@@ -40,6 +40,9 @@ class EventLoop:
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:
         async def alone() -> T:
+            # A caller that has failed itself asks for no result, and asyncio would print the traceback.
+            if task := asyncio.current_task():
+                task.add_done_callback(lambda done: done.cancelled() or done.exception())
             return (await self.together([work]))[0]
 
         return asyncio.run_coroutine_threadsafe(alone(), self._loop)
