@@ -1,11 +1,13 @@
 import json
 import re
 import sqlite3
+import zipfile
 import zlib
 from contextlib import closing
 
 import known_world
 import networkx as nx
+import openpyxl
 import pytest
 from fake_telegram import post
 from studies import edge_list, edges_csv
@@ -136,6 +138,18 @@ def test_a_pseudonymised_export_holds_no_original_identifier(known):
         assert ORIGINALS.search(known.export(file, **options).path.read_text("utf-8"))
         text = known.export(file, pseudonymise=True, **options).path.read_text("utf-8")
         assert not ORIGINALS.search(text) and not any(each in text for each in ids), options
+
+
+@pytest.mark.parametrize(
+    ("name", "table"), [("x.gexf", None), ("x.csv", None), ("x.mpx", None), ("x.xlsx", "messages")]
+)
+def test_no_format_lets_an_identifier_through(known, name, table):
+    for file in known.export(known.folder / name, table=table, pseudonymise=True).files:
+        if zipfile.is_zipfile(file):
+            text = repr([list(sheet.values) for sheet in openpyxl.load_workbook(file)])
+        else:
+            text = file.read_text("utf-8")
+        assert not re.search(r"(?i)harbour|ferry|\bpier|faraway|studio|anna|wahl|timetable|news\.ex", text)
 
 
 def test_pseudonyms_are_stable_and_keep_the_structure(known):
