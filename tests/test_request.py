@@ -379,6 +379,16 @@ def test_throttling_an_outage_or_a_bad_key_is_never_an_accounts_outcome(study, a
     assert (project.fetched(), len(project.ties())) == ({"a": 1, "b": 1}, 2)
 
 
+def test_one_hiccup_while_a_missing_name_is_confirmed_does_not_make_it_failed(study, api):
+    api.answer = lambda call: (200, [{"to": "gone"}]) if call.path == ["a"] else (404, "<html>")
+    api.fault = lambda path: (503, "") if path == "/gone" and api.requests.count(path) == 2 else None
+    table = {"type": "request", "base_url": api.url, "endpoint": "$node_name", "requests_per_second": 2000}
+    project = study(one_layer({"out": table}, {"edges": {"target": "out.to", "type": "follow"}}, ["a"], hops=2))
+    project.run()
+    assert project.states() == {"g:a": "fetched", "g:gone": "missing"}
+    assert api.requests.count("/gone") == 3
+
+
 def test_one_account_comes_from_one_source_which_is_recorded(study, api, elsewhere):
     def answer(call):
         name = call.path[1]

@@ -191,6 +191,13 @@ def test_a_ban_that_lifts_at_once_does_not_make_a_channel_missing(study, telegra
     assert project.fetched() == {"harbour": 1}
 
 
+def test_one_hiccup_while_a_missing_name_is_confirmed_does_not_make_it_failed(study, telegram):
+    telegram.fault = lambda path: (503, "") if path == "/nobody" and telegram.requests.count(path) == 2 else None
+    project = study(telegram.config(["nobody"]))
+    project.hop()
+    assert project.states() == {"telegram:nobody": "missing"}
+
+
 def test_other_layers_go_on_past_a_paused_one_which_resumes_mid_channel(study, telegram):
     telegram.channel("harbour", *map(post, range(1, 50)), post(50, links=["ferry"]))
     telegram.channel("ferry")

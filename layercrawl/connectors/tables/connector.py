@@ -163,7 +163,8 @@ class TablesConnector(Connector[TablesSettings]):
             had_witnesses, sign = True, await self._read(name, replace(witness, retry=False), session)
             has_failed = sign.is_doubtful or (sign.ending is not None and sign.ending.state == "failed")
             if not (has_failed or (sign.is_presumed and answer.is_presumed)):
-                return await self._read(name, replace(ask, retry=False), session) if answer.is_doubtful else answer
+                again = replace(ask, retry=answer.is_presumed)  # or one hiccup would turn "missing" into "failed"
+                return await self._read(name, again, session) if answer.is_doubtful else answer
         if had_witnesses or answer.is_likely_an_outage:
             fix = "If they are all gone, add `missing: 404`" if answer.is_presumed else "`layercrawl try` shows a reply"
             raise Paused(_about(name, f"no account can be read: {answer.ending and answer.ending.reason}. {fix}"))

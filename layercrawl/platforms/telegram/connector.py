@@ -81,7 +81,8 @@ class TelegramConnector(Connector[TelegramSettings]):
         if answer.doubt:
             # A ban looks like "no such name". So the answer stands only if it comes again, right after a sign of life.
             await self._require_sign_of_life(name, answer, session)
-            answer = await self._ask(name, cursor, session, retry=False)
+            # Unless its retries are spent, one hiccup must not turn "missing" into "failed".
+            answer = await self._ask(name, cursor, session, retry=not answer.reply.trouble)
         kept, step = self._conclude(answer, cursor)
         return Page(
             task,
