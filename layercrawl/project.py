@@ -28,6 +28,7 @@ from layercrawl.graph.listing import list_statements
 from layercrawl.keeping import Keeping
 from layercrawl.linking import Linking
 from layercrawl.naming import Naming, id_of, layer_of
+from layercrawl.privacy.screening import is_of_the_forgotten
 from layercrawl.reporting import Reporter
 from layercrawl.results import File, Layers, listed
 from layercrawl.sampling.slots import slots_of
@@ -294,6 +295,8 @@ class Project(Linking, Keeping):
         for name, each in sources.items():
             if space.blueprint.criteria[name].has("profiles"):
                 each.gate = Gate(name, space.blueprint, space.database)
+            if space.blueprint.forgotten.hashes:
+                each.is_forgotten = partial(is_of_the_forgotten, name, space.blueprint)
             if name in ledger.pending():
                 each.excluded = set(map(id_of, space.database.rows("read/excluded", layer=name)[0]["keys"]))
         has_picks = space.blueprint.annotations.has_picks()

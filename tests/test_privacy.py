@@ -69,7 +69,10 @@ def test_a_forgotten_seed_is_not_fetched_again_and_others_keep_their_forwards(st
     telegram.requests.clear()
     project.run()
     project.refresh(older_than=0)
-    assert not THEIRS.search(repr((project.everything(), telegram.requests)).encode())
+    # Its second name was not known when it was erased, but its profile gives it away.
+    assert [path for path in telegram.requests if THEIRS.search(path.encode())] == ["/s/secondself"]
+    assert project.states()["telegram:secondself"] == "private"
+    assert set(THEIRS.findall(repr(project.everything()).encode() + pages(project))) == {b"secondself"}
     assert project.rebuilds_the_same()
 
 

@@ -1,3 +1,3 @@
 UNWIND $keys AS key
-MATCH (author:Account)-[:PRODUCTION]->(:Message {key: key})
+MATCH (author:Account)-[:PRODUCTION]->(message:Message {key: key}) USING INDEX SEEK message:Message(key)
 RETURN collect(DISTINCT author.key) AS keys

@@ -29,6 +29,7 @@ class Sources:
     fallback: Connector[Any] | None
     fallback_on: Collection[str]
     gate: Callable[[Page], Collection[str]] | None = None  # names the accounts that are not to be read further
+    is_forgotten: Callable[[Page], bool] | None = None  # asked of one account's profile
     excluded: Collection[str] = ()  # pending accounts that the researcher has since struck off
 
     @property
@@ -66,6 +67,9 @@ class Sources:
             page = await _guarded(connector, own_task, session, number)
         label = f"fallback: {connector.label}" if task.on_fallback else connector.label
         page = replace(page, connector=connector.settings.type, source=label)
+        if self.is_forgotten and page.is_profile and len(task.accounts) == 1 and self.is_forgotten(page):
+            outcomes = {task.accounts[0]: Outcome("private", "it is not to be collected")}
+            page = replace(page, body=b"", url=None, scope=None, outcomes=outcomes, next=None)
         if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
             page = _without(page, rejected, "the filter rejected its profile, so no more was read")
         page = self._with_fallback(page, task, self.fallback) if self.fallback and task.is_about_accounts else page
