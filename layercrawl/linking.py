@@ -7,13 +7,14 @@ from typing import Literal
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import actor_name
+from layercrawl.config.models import Mode
 from layercrawl.crawl.deciding import Deciding
 from layercrawl.crawl.matching import Matching, MatchReport
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.actors import current_keys
 from layercrawl.graph.profiles import Profiles
 from layercrawl.matching.decisions import Decision, key_in
-from layercrawl.matching.profiles import Mode, checked_mode
+from layercrawl.matching.profiles import checked_mode
 from layercrawl.matching.review import Doubt, read_sheet, write_sheet
 from layercrawl.results import File, Results
 from layercrawl.workspace import Workspace

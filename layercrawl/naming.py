@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from hashlib import blake2b
 from typing import NamedTuple
 
-from layercrawl.platforms.base import Link, Platform
-from layercrawl.platforms.urls import OTHER_NAMES, PLATFORMS, destination
-from layercrawl.platforms.web import urls as web
+from layercrawl.errors import closest
+from layercrawl.links import web
+from layercrawl.links.base import Link, Platform
+from layercrawl.links.recognising import OTHER_NAMES, PLATFORMS, destination
 
 LONGEST_ID = 500  # Neo4j refuses to index a key of more than about 8 kB
 LAYER_NAME = r"[^\W_][\w-]{0,63}"
@@ -30,6 +31,14 @@ def layer_of(key: str) -> str:
 
 def id_of(key: str) -> str:
     return key.partition(":")[2]
+
+
+def misspelt_layer(name: str, defined: list[str]) -> str | None:
+    """Says so if `name` is neither a layer nor a platform, but very like a layer."""
+    if name in defined or name in PLATFORMS:
+        return None
+    close = closest(name, [*defined, *PLATFORMS], likeness=0.8)
+    return f'unknown layer "{name}". Did you mean "{close}"?' if close else None
 
 
 class Naming:

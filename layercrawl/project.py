@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any, Self
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.accounts import read_account
 from layercrawl.config.seeds import written_seeds
-from layercrawl.config.values import read_seconds
 from layercrawl.crawl import again
 from layercrawl.crawl.coding import Coding
 from layercrawl.crawl.gate import Gate
@@ -21,19 +20,22 @@ from layercrawl.crawl.preview import candidates, expected
 from layercrawl.crawl.reports import HopReport, NextHop, RunReport
 from layercrawl.crawl.sampling import check_samplers
 from layercrawl.crawl.selecting import Scope, Selector
+from layercrawl.crawl.sources import sources_of
 from layercrawl.crawl.trial import Trial, try_rules
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
 from layercrawl.export.caveats import missing_ties
+from layercrawl.graph.database import ConnectionLost
 from layercrawl.graph.listing import list_statements
 from layercrawl.keeping import Keeping
 from layercrawl.linking import Linking
 from layercrawl.naming import Naming, id_of, layer_of
-from layercrawl.privacy.screening import is_of_the_forgotten
+from layercrawl.privacy.screening import screened
 from layercrawl.reporting import Reporter
 from layercrawl.results import File, Layers, listed
 from layercrawl.sampling.slots import slots_of
 from layercrawl.server.local import LocalServer
 from layercrawl.server.state import ServerState
+from layercrawl.values import read_seconds
 from layercrawl.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
 
 OnHop = Callable[[HopReport], None]
 RETRY_AFTER_PAUSE = 900
+RESTARTS_AN_HOUR = 3
 
 
 class Project(Linking, Keeping):
@@ -96,7 +99,7 @@ class Project(Linking, Keeping):
         """Raise ConfigError for all that can be found wrong without a request. Returns each layer's number of seeds."""
         with self._open() as space:
             seeds = space.checked_seeds()
-            space.sources(list(space.config.layers))
+            sources_of(space, list(space.config.layers))
             space.check_tables()
             has_cypher = any(
                 rules.accounts or rules.messages or rules.edges for rules in space.blueprint.filters.values()
@@ -197,10 +200,14 @@ class Project(Linking, Keeping):
     def run(self, *, wait: bool = False, on_hop: OnHop | None = None) -> RunReport:
         """Hop until a stop condition holds. With none set, fetch the seeds only. `wait` sits out a paused layer."""
         hops: list[HopReport] = []
+
+        def collect(hop: HopReport) -> None:
+            hops[:] = [*(earlier for earlier in hops if earlier.hop != hop.hop), hop]
+            if on_hop:
+                on_hop(hop)
+
         while True:
-            with self._open() as space, self._crawl(space, list(space.config.layers), None, on_hop) as (crawl, coded):
-                report = crawl.run(coded)
-            hops = [earlier for earlier in hops if not earlier.is_open] + report.hops
+            report = self._run_through_crashes(collect)
             waiting = {layer: until for hop in report.hops for layer, until in hop.waiting.items()}
             if not (wait and waiting):
                 return replace(report, hops=hops)
@@ -271,6 +278,20 @@ class Project(Linking, Keeping):
             space.take_for_crawling()
             return _local(space).stop()
 
+    def _run_through_crashes(self, on_hop: OnHop) -> RunReport:
+        """The project's own Neo4j is started again if it dies, unless it does so time after time."""
+        crashes: list[float] = []
+        while True:
+            with self._open() as space:
+                try:
+                    with self._crawl(space, list(space.config.layers), None, on_hop) as (crawl, coded):
+                        return crawl.run(coded)
+                except ConnectionLost:
+                    crashes = [*(at for at in crashes if at > time.monotonic() - 3600), time.monotonic()]
+                    if space.server is None or space.server.running() or len(crashes) > RESTARTS_AN_HOUR:
+                        raise
+            self._reporter.note("Neo4j has stopped, and is started again. Nothing fetched is lost.")
+
     def _again(self, layer: Layers, kind: str, plan: Callable[..., Any], on_hop: OnHop | None) -> HopReport:
         with self._open() as space:
             layers = _chosen(layer, list(space.config.layers)) or list(space.config.layers)
@@ -286,7 +307,7 @@ class Project(Linking, Keeping):
         space.checked_seeds()
         ledger = Ledger(space.journal)
         unfinished = ledger.open_layers()
-        sources = space.sources([name for name in space.config.layers if name in layers or name in unfinished])
+        sources = sources_of(space, [name for name in space.config.layers if name in layers or name in unfinished])
         hand_coded = coding.take_back(Path(include).expanduser() if include else None)
         space.check_tables()  # whatever is wrong with the tables shows before Neo4j starts
         with space.graph_held_still():
@@ -296,7 +317,7 @@ class Project(Linking, Keeping):
             if space.blueprint.criteria[name].has("profiles"):
                 each.gate = Gate(name, space.blueprint, space.database)
             if space.blueprint.forgotten.hashes:
-                each.is_forgotten = partial(is_of_the_forgotten, name, space.blueprint)
+                each.screen = partial(screened, name, space.blueprint)
             if name in ledger.pending():
                 each.excluded = set(map(id_of, space.database.rows("read/excluded", layer=name)[0]["keys"]))
         has_picks = space.blueprint.annotations.has_picks()

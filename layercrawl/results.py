@@ -11,6 +11,7 @@ from layercrawl.archive.samples import Samples
 from layercrawl.browser import BrowserLogin, login_for
 from layercrawl.crawl import reports
 from layercrawl.errors import ConfigError
+from layercrawl.estimates import Estimate, estimate
 from layercrawl.export import frames
 from layercrawl.export.caveats import crawl_caveats
 from layercrawl.export.exporting import Exported, check_request, check_table, write_export
@@ -20,10 +21,8 @@ from layercrawl.files import Replacements
 from layercrawl.graph.cut import Cut, NetworkPart, Part
 from layercrawl.graph.queries import Table, run_query
 from layercrawl.graph.reader import Reader
-from layercrawl.privacy.hashes import hasher
+from layercrawl.graph.sample import read_sample
 from layercrawl.reporting import Reporter
-from layercrawl.sampling.estimates import Estimate, estimate
-from layercrawl.sampling.sample import read_sample
 from layercrawl.saved import saved_queries, saved_query, values_for
 from layercrawl.workspace import Workspace
 
@@ -204,9 +203,8 @@ class Results:
             space.lookup.layer(name)
         for name in cut.kind:
             space.lookup.kind(name)
-        hashed = hasher(space.journal.store.project_id, "pseudonyms")
         with self._reporter.progress("Reading the graph") as advance:
-            yield (extract := Extract(reader, advance, list(crawl_caveats(space, cut)), hashed))
+            yield (extract := Extract(reader, advance, list(crawl_caveats(space, cut)), space.journal.store.project_id))
         for caveat in extract.caveats():
             self._reporter.note(caveat)
 

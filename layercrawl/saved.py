@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from layercrawl.errors import ConfigError, suggestion
-from layercrawl.graph.statements import FOLDER, statement
+from layercrawl.statements import FOLDER, statement
 
 if TYPE_CHECKING:
     from layercrawl.workspace import Workspace

@@ -1,6 +1,6 @@
 """Everything that one command opens in a project's folder, each part when it is first needed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +13,13 @@ from layercrawl.archive.store import Store
 from layercrawl.config.annotations import FILES
 from layercrawl.config.loader import load_config
 from layercrawl.config.seeds import Seed
-from layercrawl.crawl.blueprint import Blueprint
-from layercrawl.crawl.sources import Sources, open_sources
-from layercrawl.crawl.upkeep import Upkeep
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.database import Database, connect_to_local, connect_to_own
 from layercrawl.graph.lookup import Lookup
 from layercrawl.graph.marker import Marker
 from layercrawl.matching.decisions import FILE_NAME, DecisionFile
-from layercrawl.parsing.rules import Rules
+from layercrawl.replay.blueprint import Blueprint
+from layercrawl.replay.upkeep import Upkeep
 from layercrawl.reporting import Reporter
 from layercrawl.sampling.slots import slots_of
 from layercrawl.server.local import LocalServer
@@ -125,16 +123,6 @@ class Workspace(ExitStack):
         """Those that lie over the graph."""
         self.blueprint.annotation_fingerprint()
         DecisionFile(self.folder, self.blueprint.naming).read()
-
-    def sources(self, layers: Sequence[str]) -> dict[str, Sources]:
-        for name in layers:
-            if self.blueprint.all_rule_sets(name).count(Rules()) > len(self.config.layers[name].sources):
-                text = "without `parser` rules its pages are only archived. `layercrawl try` helps to write them."
-                self.reporter.note(self.source.describe(("layers", name), text))
-        naming = self.blueprint.naming
-        return {
-            name: open_sources(name, self.config, self.source, naming, self.scratch, self.reporter) for name in layers
-        }
 
     def check_output(self, file: Path) -> None:
         if not file.parent.is_dir():

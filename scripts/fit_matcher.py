@@ -13,7 +13,7 @@ import numpy as np
 import yaml
 from actor_tables import Row, by_actor, load, lonely, thinned
 
-from layercrawl.matching.arrays import Bools, Floats, chance, numbered
+from layercrawl.arrays import Bools, Floats, chance, numbered
 from layercrawl.matching.grouping import Given, Grouping
 from layercrawl.matching.likeness import Likeness
 from layercrawl.matching.profiles import Profile

@@ -8,7 +8,7 @@ from fake_telegram import post
 from fake_youtube import channel_id, key_of
 from studies import edge_list, edges_csv, one_layer
 
-from layercrawl.crawl import replay
+from layercrawl.replay import applying
 
 GERMAN = "Der Hafen bleibt heute wegen des Sturms geschlossen, die Fähre auch."
 ENGLISH = "The harbour stays closed today because of the storm."
@@ -153,7 +153,7 @@ def test_topological_rules_agree_with_networkx_and_ignore_their_own_rejections(s
     project.configure(edge_list(["0"], stop={"hops": 6}, filter=rules | {"deny": ["2"]}))
     assert set(rejected(project)) == {"2"} | {node for node in graph if node != "0" and not passes(graph, node)}
     assert 5 < len(rejected(project)) < len(graph) - 5
-    monkeypatch.setattr(replay, "BATCH_SIZE", 10)
+    monkeypatch.setattr(applying, "BATCH_SIZE", 10)
     assert project.rebuilds_the_same()
     project.configure(config)
     assert project.everything() == unfiltered

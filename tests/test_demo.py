@@ -64,7 +64,7 @@ def test_uv_run_works_from_a_clone_with_an_umlaut_in_any_locale(tmp_path):
     output(uv, "venv", "--python", sys.executable, tmp_path / "env")
     output(uv, "pip", "install", "--python", tmp_path / "env", "--no-deps", "--editable", clone)
     python = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin") / "python"
-    script = "from layercrawl.graph.statements import statement; print(statement('samplers/snowball'))"
+    script = "from layercrawl.statements import statement; print(statement('samplers/snowball'))"
     assert "Snowball" in output(python, "-c", script, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"})
 
 

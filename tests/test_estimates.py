@@ -8,7 +8,7 @@ from fake_telegram import post
 from studies import edge_list, edges_csv
 
 from layercrawl import ConfigError
-from layercrawl.sampling.estimates import InvalidSample, _rows
+from layercrawl.estimates import InvalidSample, _rows
 
 BOTH = {"direction": "both"}
 F = edges_csv(["01", "02", "03", "04", "12", "45"])

@@ -14,7 +14,7 @@ from studies import edge_list, edges_csv, one_layer
 
 from layercrawl import ConfigError
 from layercrawl.graph import paging
-from layercrawl.platforms.web.urls import outlet, page
+from layercrawl.links.web import outlet, page
 
 
 def ties(project, **options):

@@ -54,6 +54,11 @@ def interrupted(project, chance, how):
         process.kill()
     elif how == "Neo4j":
         project.db_status().process().kill()
+        for line in process.stderr:
+            assert b"Traceback" not in line
+            if b"is started again" in line:  # it would now run to its end, so it is killed too, during recovery
+                time.sleep(chance.random() * 8)
+                process.kill()
     else:  # no file can grow any more
         with suppress(psutil.NoSuchProcess):
             psutil.Process(process.pid).rlimit(psutil.RLIMIT_FSIZE, (1, 1))

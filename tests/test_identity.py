@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 from fake_telegram import post
 
-from layercrawl.crawl import replay
+from layercrawl.replay import applying
 
 
 def test_a_second_username_and_a_numeric_id_end_as_one_node(study, telegram):
@@ -108,7 +108,7 @@ def test_a_tangled_world_comes_out_the_same_however_it_is_batched(study, telegra
     for label in ("Account", "Message"):
         assert project.rows(f"MATCH (alias:_{label}Alias), (n:{label} {{key: alias.key}}) RETURN n.key") == []
     live = project.everything()
-    monkeypatch.setattr(replay, "BATCH_SIZE", 1)
+    monkeypatch.setattr(applying, "BATCH_SIZE", 1)
     project.rebuild()
     assert project.everything() == live
 

@@ -223,3 +223,27 @@ def test_the_manuals_example_of_donated_downloads(study):
     pairs = [("p01", "harbour"), ("p01", "ferry"), ("p02", "harbour")]
     assert set(project.ties()) == {(f"donors:{donor}", "follow", f"instagram:{name}") for donor, name in pairs}
     assert b"Dear mum" not in project.stored_bytes()
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize("files", [1, 2])
+def test_a_link_with_a_former_name_gives_a_post_no_second_author(study, order, files):
+    def tweet(number, name, **more):
+        author = {"id": str(number), "username": name}
+        line = {"id": f"90{number}", "author_id": author["id"], "author": author, "text": "Hello", **more}
+        return json.dumps(line | {"created_at": "2026-01-01T00:00:00Z"}) + "\n"
+
+    link = {"urls": [{"url": "https://t.co/a", "expanded_url": "https://x.com/formerly/status/901"}]}
+    lines = [
+        tweet(1, "ferry", entities={"mentions": [{"id": "3", "username": "pier"}]}),
+        tweet(2, "harbour", entities=link),
+    ]
+    project = study("name: x")
+    for part in [order] if files == 1 else zip(order):
+        (project.folder / "t.jsonl").write_text("".join(lines[at] for at in part), "utf-8")
+        project.import_file(project.folder / "t.jsonl")
+    assert set(project.ties()) == {
+        ("twitter:id:2", "link", "twitter:id:1"),
+        ("twitter:id:1", "mention", "twitter:id:3"),
+    }
+    assert project.rebuilds_the_same()

@@ -10,7 +10,7 @@ from fake_telegram import post
 
 from layercrawl.connectors.exchange import Reply
 from layercrawl.connectors.pace import wait_after
-from layercrawl.platforms.web import urls as web
+from layercrawl.links import web
 
 
 def test_a_handle_and_its_did_are_one_node_and_a_search_asks_for_a_login(study, telegram):

@@ -10,6 +10,7 @@ import networkx as nx
 import openpyxl
 import pytest
 from fake_telegram import post
+from fake_youtube import channel_id, key_of, watch
 from studies import edge_list, edges_csv
 
 from layercrawl import ConfigError
@@ -118,9 +119,53 @@ def test_an_import_is_rewritten_without_the_forgotten(study):
 
     (project.folder / "later.jsonl").write_bytes((project.folder / "t.jsonl").read_bytes().replace(b"901", b"903"))
     project.import_file(project.folder / "later.jsonl")
-    assert not THEIRS.search(repr(project.everything()).encode())
-    project.forget(*erased.accounts)
-    assert not THEIRS.search(pages(project))
+    assert not THEIRS.search(repr(project.everything()).encode() + pages(project))
+
+
+def tweets_file(*tweets, users):
+    data = [{"created_at": "2026-01-01T00:00:00Z"} | each for each in tweets]
+    return json.dumps({"data": data[:-1], "includes": {"users": users, "tweets": data[-1:]}, "__twarc": {}})
+
+
+def test_a_later_import_brings_no_forgotten_account_back_under_a_new_name(study):
+    her = {"id": "7654321", "username": "zoltana", "description": "her own bio"}
+    other = {"id": "22", "username": "other"}
+    own = {"id": "901", "author_id": "7654321", "text": "private words"}
+    quoting = {"id": "904", "author_id": "22", "text": "kept", "referenced_tweets": [{"type": "quoted", "id": "903"}]}
+    quoting["entities"] = {"mentions": [{"id": "7654321", "username": "secondself"}]}
+    later = tweets_file(
+        own | {"id": "902"}, quoting, own | {"id": "903"}, users=[her | {"username": "secondself"}, other]
+    )
+    project = study("name: x", {"first.jsonl": tweets_file(own, own, users=[her]), "later.jsonl": later})
+    project.import_file(project.folder / "first.jsonl")
+    project.forget("zoltana")
+    project.import_file(project.folder / "later.jsonl")
+    assert list(project.nodes("Message")) == ["twitter:904"] and len(project.nodes()) == 1
+    assert not THEIRS.search(project.stored_bytes())
+    assert project.import_file(project.folder / "later.jsonl").hop is None
+    assert project.rebuilds_the_same()
+
+
+def test_a_forgotten_account_is_known_by_its_id_among_many_that_are_fetched_together(study, youtube):
+    youtube.channel("zoltana", "private words", description="her own bio")
+    youtube.channel(
+        "harbour", "See https://youtube.com/@secondself, https://youtube.com/@ferry and " + watch("zoltana", 2)
+    )
+    youtube.channel("ferry", "Timetable", featured=["zoltana"])
+    project = study(youtube.config(["@zoltana"], top={"stop": {"hops": 5}}))
+    project.hop()
+    project.forget("youtube:@zoltana")
+    youtube.channel("zoltana", "private words", "private words", description="her own bio")
+    youtube.channels[channel_id("zoltana")].handle = "secondself"
+    project.configure(youtube.config(["@harbour"], top={"stop": {"hops": 5}}))
+    project.run()
+    assert project.states() == {
+        key_of("harbour"): "fetched",
+        key_of("ferry"): "fetched",
+        "youtube:@secondself": "private",
+    }
+    assert not re.search(rb"(?i)UCzoltana|private words|her own bio", project.stored_bytes())
+    assert project.rebuilds_the_same()
 
 
 ORIGINALS = re.compile(r"(?i)harbour|ferry|pier|faraway|gone|spam|studio|other|anna|\bben\b|wahl|timetable|news\.ex")

@@ -22,17 +22,16 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from layercrawl import ConfigError
 from layercrawl.config.loader import load_config
 from layercrawl.config.models import Config
-from layercrawl.connectors.base import Record
 from layercrawl.export.exporting import NETWORKS, TABLES
 from layercrawl.export.extract import Network
 from layercrawl.export.sheets import Sheet
 from layercrawl.files import Replacements
+from layercrawl.links import web
+from layercrawl.links.recognising import PLATFORMS, destination, urls_in
 from layercrawl.naming import Naming
 from layercrawl.parsing.parser import Parser
-from layercrawl.parsing.rows import FOLLOWING, Batch
+from layercrawl.parsing.rows import FOLLOWING, Batch, Record
 from layercrawl.parsing.rules import Rules
-from layercrawl.platforms.urls import PLATFORMS, destination, urls_in
-from layercrawl.platforms.web import urls as web
 
 ROOT = Path(__file__).parent.parent
 set_hypothesis_home_dir(Path(gettempdir()) / "layercrawl-hypothesis")  # its caches stay out of the repository

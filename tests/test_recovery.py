@@ -150,16 +150,21 @@ def test_a_second_crawl_of_one_project_is_refused(study, telegram):
 def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram):
     telegram.tangled_world(5, size=80)
     project = local_study(seeded(telegram, 4))
-    project.run()
+    hops = []
+
+    def crash_once(hop):
+        hops.append(hop)
+        if len(hops) == 1:
+            project.db_status().process().kill()
+
+    assert project.run(on_hop=crash_once).hops == hops and len(hops) > 1
+    assert project.notes.text.count("Neo4j has stopped, and is started again") == 1
     export, requests = project.exported(), len(telegram.requests)
 
     first = project.db_status()
     shutil.rmtree(project.folder / ".layercrawl")
     project.cli("rebuild")
     assert first.process() is None
-    assert project.exported() == export
-
-    project.db_status().process().kill()
     assert project.exported() == export
 
     project.db_stop()

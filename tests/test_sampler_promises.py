@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.metadata import entry_points
 from itertools import pairwise
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -210,21 +211,13 @@ def test_an_own_query_keeps_its_order_and_picks_only_candidates(study):
 
 
 def test_a_plug_in_sampler_runs_with_its_state(study, tmp_path, monkeypatch):
-    (tmp_path / "alphabet.py").write_text(
-        "from layercrawl.sampling.base import Pick, Sampler, Selection\n"
-        "class Alphabet(Sampler):\n"
-        "    def select(self, round_):\n"
-        "        rows = round_.run('MATCH (a:Account) WHERE a.hop IS NULL AND a.key > $after '\n"
-        "                          'RETURN a.key AS key ORDER BY key LIMIT 1', after=round_.state or 'g:2')\n"
-        "        keys = [row['key'] for row in rows]\n"
-        "        return Selection([Pick(key, None) for key in keys], max(keys, default=round_.state))\n",
-        "utf-8",
-    )
+    manual = (Path(__file__).parent.parent / "docs" / "extending.md").read_text("utf-8")
+    (tmp_path / "alphabet.py").write_text(manual.split("```python")[2].partition("```")[0], "utf-8")
     (info := tmp_path / "alphabet-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: alphabet\nVersion: 1\n", "utf-8")
     (info / "entry_points.txt").write_text("[layercrawl.samplers]\nalphabet = alphabet:Alphabet\n", "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
-    project = study(edge_list([0], sampler="alphabet"), F)
+    project = study(edge_list([0], sampler={"type": "alphabet", "after": "2"}), F)
     project.run()
     assert project.order() == list("0345")
 

@@ -5,7 +5,7 @@ import pytest
 from fake_telegram import post
 from studies import edge_list, edges_csv
 
-from layercrawl.graph.statements import FOLDER
+from layercrawl.statements import FOLDER
 
 F = edges_csv(["01", "02", "03", "04", "12", "45"])
 BOTH = {"direction": "both"}

@@ -15,7 +15,7 @@ from test_recovery import wait_for
 from layercrawl import Project
 from layercrawl.errors import QueryError, ServerError
 from layercrawl.reporting import Reporter
-from layercrawl.server import install, local
+from layercrawl.server import classes, install, keeper, local
 
 
 def test_commands_share_one_private_server_through_a_copy_a_move_and_deletion(local_study, tmp_path):
@@ -79,6 +79,17 @@ def test_a_taken_port_a_stale_pid_and_idleness(local_study, monkeypatch):
     replace(state, pid=os.getpid()).save()
     assert project.db_status() is None
     assert project.rows("RETURN 1") == [[1]]
+
+
+@pytest.mark.skipif(psutil.MACOS, reason="macOS does not tell which files a process has mapped")
+def test_once_a_server_has_been_used_later_ones_start_from_an_archive_of_its_classes(local_study):
+    project, archive = local_study("name: quick"), classes.archive_in(install.install(Reporter()))
+    with project._open() as space:
+        space.graph_to_read()
+        time.sleep(2 * keeper.LOOK_EVERY)
+    wait_for(archive.exists)
+    project.db_stop()
+    assert str(archive) in [each.path for each in project.db_start().process().memory_maps()]
 
 
 @pytest.fixture

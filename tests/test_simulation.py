@@ -90,8 +90,8 @@ def test_the_measures_agree_with_networkx_and_scipy(name, both, longest):
     [("BA", 10, 0), ("SW", 10, 0), ("LFR", 8.85, 0), ("dBA", 16.2, 0.667), ("dSW", 12.5, 0.4), ("dLFR", 21.1, 0.045)],
 )
 def test_the_topologies_follow_their_recipes(name, degree, reciprocity):
-    network = generate(name, 20_000, 0)
-    assert len(network.source) / network.size == pytest.approx(degree, rel=0.06)
+    network = generate(name, 100_000, 0)
+    assert len(network.source) / network.size == pytest.approx(degree, rel=0.02)
     assert Judge(network).truth["reciprocity"] == pytest.approx(reciprocity, abs=0.015)
 
 

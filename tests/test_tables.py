@@ -278,7 +278,7 @@ def test_the_manuals_plug_in_registers_as_the_built_in_ones_do(study, tmp_path, 
     (about := tmp_path / "counting-1.dist-info").mkdir()
     (about / "METADATA").write_text("Name: counting\nVersion: 1\n", encoding="utf-8")
     (about / "entry_points.txt").write_text("[layercrawl.connectors]\ncounting = counting:Counting\n", encoding="utf-8")
-    manual = (Path(__file__).parent.parent / "docs" / "tables.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parent.parent / "docs" / "extending.md").read_text(encoding="utf-8")
     (tmp_path / "counting.py").write_text(manual.partition("```python")[2].partition("```")[0], encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     project = crawled(study, {"type": "counting", "step": 2})

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 import pytest
 
 from layercrawl.demo import pages
+from layercrawl.links.recognising import destination
 from layercrawl.naming import Naming
 from layercrawl.platforms.telegram.markup import read_page
-from layercrawl.platforms.urls import destination
 
 
 @pytest.fixture

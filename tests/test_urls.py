@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from layercrawl.platforms.urls import PLATFORMS, classify, destination, urls_in
+from layercrawl.links.recognising import PLATFORMS, classify, destination, urls_in
 
 CASES = [
     line.split("\t")

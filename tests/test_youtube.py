@@ -8,8 +8,8 @@ from fake_youtube import KEY, channel_id, key_of, video_id, watch
 
 from layercrawl import ConfigError
 from layercrawl.connectors.pauses import Quota
-from layercrawl.crawl import replay
 from layercrawl.demo.youtube import error
+from layercrawl.replay import applying
 
 
 def test_the_papers_case_crosses_to_youtube_and_back_with_no_youtube_seed(study, telegram, youtube):
@@ -195,7 +195,7 @@ def test_quota_is_counted_across_runs_while_other_layers_go_on(study, telegram, 
     project.run()
     assert len(project.fetched()) == 6
     assert len(youtube.requests) == len(set(youtube.requests)) == 14
-    monkeypatch.setattr(replay, "BATCH_SIZE", 1)
+    monkeypatch.setattr(applying, "BATCH_SIZE", 1)
     assert project.rebuilds_the_same()
 
 

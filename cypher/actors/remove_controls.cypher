@@ -1,3 +1,3 @@
 UNWIND $rows AS row
-MATCH (:Account {key: row[1]})<-[control:CONTROLS]-(:Actor {key: row[0]})
+MATCH (account:Account {key: row[1]})<-[control:CONTROLS]-(:Actor {key: row[0]}) USING INDEX SEEK account:Account(key)
 DELETE control

@@ -1,6 +1,6 @@
 // Each visited account with its degree in the walked network, and what would make that degree untrue.
 UNWIND $keys AS key
-MATCH (at:Account {key: key}) USING INDEX at:Account(key)
+MATCH (at:Account {key: key}) USING INDEX SEEK at:Account(key)
 CALL (at) {
   MATCH (at)-[tie:RECEPTION|TIE]-(other:!Message)
   WHERE other <> at AND other.layer IN $layers AND coalesce(other.rejected, tie.rejected) IS NULL

@@ -1,6 +1,6 @@
 // Ties counted anew from the edges behind them, a row for each day. What has no date has the day ''.
 UNWIND $keys AS key
-MATCH (account:Account {key: key}) WHERE <Source>
+MATCH (account:Account {key: key}) USING INDEX SEEK account:Account(key) WHERE <Source>
 CALL (account) {
   WITH account WHERE $has_messages OR EXISTS { (account)-[:CURATION]->() }
 <write/tie_parts>

@@ -1,6 +1,6 @@
 // The stored edges that leave these nodes. An edge's time is its message's; only one from an account can have its own.
 UNWIND $keys AS key
-MATCH (source:<Label> {key: key})-[edge:PRODUCTION|RECEPTION|CURATION]->(target)
+MATCH (source:<Label> {key: key})-[edge:PRODUCTION|RECEPTION|CURATION]->(target) USING INDEX SEEK source:<Label>(key)
 WHERE ($rejected OR edge.rejected IS NULL) AND ($kinds IS NULL OR edge.kind IN $kinds)
   AND CASE WHEN target:Account THEN <Account> ELSE <Message> END
 WITH key, edge, target,

@@ -1,5 +1,5 @@
 // The next nodes in the order of their keys, each with a rough measure of the work that reading it takes.
-MATCH (node:<Label>)
+MATCH (node:<Label>) USING INDEX SEEK node:<Label>(key)
 WHERE node.key > $after
 WITH node ORDER BY node.key LIMIT $limit
 WITH node, <Kept> AS is_kept

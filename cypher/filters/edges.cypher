@@ -1,6 +1,6 @@
 // Names the first rule that rejects each edge that leaves these nodes.
 UNWIND $keys AS key
-MATCH (:<Label> {key: key})-[edge:RECEPTION|CURATION]->()
+MATCH (node:<Label> {key: key})-[edge:RECEPTION|CURATION]->() USING INDEX SEEK node:<Label>(key)
 WITH edge, CASE
   WHEN false THEN null
   /* the layer's own conditions */

@@ -1,6 +1,6 @@
 // Names the first rule that rejects each message. A comparison with an unknown value is null, and so passes.
 UNWIND $keys AS key
-MATCH (message:Message {key: key})
+MATCH (message:Message {key: key}) USING INDEX SEEK message:Message(key)
 WITH message, toLower(normalize(coalesce(message.text, CASE WHEN message.fetched_at IS NOT NULL THEN '' END))) AS words
 WITH message, CASE
   WHEN message.published_at < $since THEN 'since'

@@ -1,6 +1,6 @@
 // A row is [key, whether it lies beyond max_distance]. Neighbours count unless a rule of another kind rejects them.
 UNWIND $keys AS row
-MATCH (account:Account {key: row[0]})
+MATCH (account:Account {key: row[0]}) USING INDEX SEEK account:Account(key)
 WITH account, row, CASE WHEN coalesce($min_degree, $max_degree) IS NOT NULL THEN COUNT {
   MATCH (account)-[tie:RECEPTION|TIE]-(other:Account)
   WHERE other <> account AND tie.rejected IS NULL AND (other.rejected IS NULL OR other.rejected = other._topology)

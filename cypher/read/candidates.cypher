@@ -1,6 +1,6 @@
 // What a coder needs to know of each candidate: who is tied to it and how, and the words of one who links it.
 UNWIND $keys AS key
-MATCH (account:Account {key: key})
+MATCH (account:Account {key: key}) USING INDEX SEEK account:Account(key)
 CALL (account) {
   MATCH (account)-[tie:RECEPTION|TIE]-(other:Account {state: 'fetched'})
   WHERE other <> account AND other.rejected IS NULL AND tie.rejected IS NULL

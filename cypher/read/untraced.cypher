@@ -1,6 +1,6 @@
 // Messages with no known author that are seeds, or to which a fetched account would then have a tie.
 MATCH (message:Message {layer: $layer, state: 'discovered'})
-USING INDEX message:Message(layer, state)
+USING INDEX SEEK message:Message(layer, state)
 WHERE message.seed OR EXISTS {
   MATCH (source)-[edge:RECEPTION|CURATION]->(message)
   WHERE edge.rejected IS NULL AND source.rejected IS NULL

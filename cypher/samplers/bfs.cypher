@@ -2,8 +2,8 @@
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44], heads: ['telegram:durov'], max_depth: null}
 UNWIND range(0, size($heads) - 1) AS place
-OPTIONAL MATCH (alias:_AccountAlias {key: $heads[place]}) USING INDEX alias:_AccountAlias(key)
-MATCH (parent:Account {key: coalesce(alias.target, $heads[place])}) USING INDEX parent:Account(key)
+OPTIONAL MATCH (alias:_AccountAlias {key: $heads[place]}) USING INDEX SEEK alias:_AccountAlias(key)
+MATCH (parent:Account {key: coalesce(alias.target, $heads[place])}) USING INDEX SEEK parent:Account(key)
 WHERE parent.state = 'fetched' AND parent.rejected IS NULL AND ($from_layers IS NULL OR parent.layer IN $from_layers)
 WITH place, parent, CASE WHEN parent.seed THEN 0 ELSE coalesce(parent._depth, parent.hop - 1) END + 1 AS depth
 WHERE depth <= coalesce($max_depth, depth)

@@ -2,7 +2,7 @@
 // Seeded draws break ties. A quick upper bound orders the candidates, and only the first `looked_at` are scored in full.
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44], limit: 100, score: 'observed', found_since: 0, looked_at: 400, parts: 1, part: 0}
-MATCH (candidate:Account {state: 'discovered'}) USING INDEX candidate:Account(layer, state)
+MATCH (candidate:Account {state: 'discovered'}) USING INDEX SEEK candidate:Account(layer, state)
 WHERE id(candidate) % $parts = $part // one part for each processor
   AND candidate.layer IN $layers AND candidate.rejected IS NULL AND candidate.discovered_hop >= $found_since
 WITH candidate, coalesce($layer_weights[candidate.layer], 1) AS factor

@@ -2,7 +2,7 @@
 // its neighbours, else none. `forced` is an account made to burn because the fire had gone out.
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44], limit: 100, p_burn: 0.5, burn_coefficients: [55, 66, 77, 88], forced: null}
-MATCH (candidate:Account {state: 'discovered'}) USING INDEX candidate:Account(layer, state)
+MATCH (candidate:Account {state: 'discovered'}) USING INDEX SEEK candidate:Account(layer, state)
 WHERE candidate.layer IN $layers AND candidate.rejected IS NULL
 WITH candidate
 ORDER BY candidate.discovered_hop, reduce(h = 0, c IN $coefficients | (h * candidate.draw + c) % 2147483647), candidate.key

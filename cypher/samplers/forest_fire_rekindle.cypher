@@ -1,7 +1,7 @@
 // When the fire is out: the account, of those that still have candidates, that was fetched in the latest hop.
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44]}
-MATCH (candidate:Account {state: 'discovered'}) USING INDEX candidate:Account(layer, state)
+MATCH (candidate:Account {state: 'discovered'}) USING INDEX SEEK candidate:Account(layer, state)
 WHERE candidate.layer IN $layers AND candidate.rejected IS NULL
 MATCH (candidate)-[tie:RECEPTION|TIE]-(parent)
 WHERE parent.state = 'fetched' AND parent.rejected IS NULL AND tie.rejected IS NULL

@@ -3,7 +3,7 @@
 // :params {layers: ['telegram'], kinds: null, direction: 'both', layer_weights: {}, positions: ['telegram:durov'], misses: 0, trap_cap: 1000,
 //          draws: [{coefficients: [11, 22, 33, 44], u: 0.5, forced: null, walker: null}]}
 UNWIND $positions AS key
-OPTIONAL MATCH (at:Account {key: key, state: 'fetched'}) USING INDEX at:Account(key) WHERE at.rejected IS NULL
+OPTIONAL MATCH (at:Account {key: key, state: 'fetched'}) USING INDEX SEEK at:Account(key) WHERE at.rejected IS NULL
 WITH collect([at, COUNT {
   MATCH (at)-[tie:RECEPTION|TIE]-(other:!Message)
   WHERE other <> at AND other.layer IN $layers AND coalesce(other.rejected, tie.rejected) IS NULL
@@ -23,7 +23,7 @@ WITH reduce(walk = {walkers: start, misses: $misses, visits: []}, draw IN $draws
     WITH walker, at, next
     ORDER BY -log((reduce(h = 0, c IN draw.coefficients | (h * next.draw + c) % 2147483647) + 0.5) / 2147483647) / coalesce($layer_weights[next.layer], 1)
     LIMIT 1
-    OPTIONAL MATCH (forced:Account {key: draw.forced}) USING INDEX forced:Account(key)
+    OPTIONAL MATCH (forced:Account {key: draw.forced}) USING INDEX SEEK forced:Account(key)
     WITH walker, at, coalesce(forced, next) AS next
     RETURN CASE
       WHEN next IS NULL AND draw.forced IS NULL THEN walk {.*, halt: 'dead end'}
@@ -42,4 +42,5 @@ WITH reduce(walk = {walkers: start, misses: $misses, visits: []}, draw IN $draws
     END
   }[0] END) AS walk
 RETURN walk {.visits, .misses, .halt, .wanted, .walker} AS walk,
-       EXISTS { MATCH (alias:_AccountAlias) WHERE alias.key IN $positions + [$draws[0].forced] } AS has_former_keys
+       EXISTS { MATCH (alias:_AccountAlias) USING INDEX SEEK alias:_AccountAlias(key)
+                WHERE alias.key IN $positions + [$draws[0].forced] } AS has_former_keys

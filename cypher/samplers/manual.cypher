@@ -1,7 +1,7 @@
 // Accounts that the researcher has marked `include` are fetched with the seeds, before any that a sampler would pick.
 // :params {layers: ['telegram'], coefficients: [11, 22, 33, 44], limit: 100}
 MATCH (candidate:Account {layer: $layers[0], state: 'discovered'})
-USING INDEX candidate:Account(layer, state)
+USING INDEX SEEK candidate:Account(layer, state)
 WHERE candidate.include AND candidate.seed IS NULL AND candidate.rejected IS NULL
 CALL (candidate) {
   MATCH (candidate)-[tie:RECEPTION|TIE]-(neighbour)

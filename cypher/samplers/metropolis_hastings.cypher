@@ -2,7 +2,7 @@
 // k(at) / k(next). Otherwise the walker stays, and that counts as another visit.
 // :params {layers: ['telegram'], kinds: null, direction: 'both', layer_weights: {}, at: 'telegram:durov', previous: null, misses: 0, trap_cap: 1000,
 //          draws: [{coefficients: [11, 22, 33, 44], u: 0.5, forced: null, is_jump: false}]}
-OPTIONAL MATCH (start:Account {key: $at}) USING INDEX start:Account(key)
+OPTIONAL MATCH (start:Account {key: $at}) USING INDEX SEEK start:Account(key)
 WITH reduce(walk = {at: start, previous: $previous, misses: $misses, visits: []}, draw IN $draws |
   CASE WHEN walk.halt IS NOT NULL OR walk.misses >= $trap_cap THEN walk ELSE COLLECT {
     WITH walk.at AS at
@@ -13,7 +13,7 @@ WITH reduce(walk = {at: start, previous: $previous, misses: $misses, visits: []}
     WITH at, next
     ORDER BY -log((reduce(h = 0, c IN draw.coefficients | (h * next.draw + c) % 2147483647) + 0.5) / 2147483647) / coalesce($layer_weights[next.layer], 1)
     LIMIT 1
-    OPTIONAL MATCH (forced:Account {key: draw.forced}) USING INDEX forced:Account(key)
+    OPTIONAL MATCH (forced:Account {key: draw.forced}) USING INDEX SEEK forced:Account(key)
     WITH at, coalesce(forced, next) AS next
     RETURN CASE
       WHEN next IS NULL AND draw.forced IS NULL THEN walk {.*, halt: 'dead end'}

@@ -1,7 +1,7 @@
 // RADICES (Münch et al. 2021): a walker takes the unburnt edge that leads to the most followers.
 // `used` lists, for each account, those to which its edge is burnt.
 // :params {layers: ['telegram'], kinds: null, direction: 'out', layer_weights: {}, coefficients: [11, 22, 33, 44], positions: ['telegram:durov'], used: {}}
-MATCH (at:Account {key: $positions[0]}) USING INDEX at:Account(key) WHERE at.state = 'fetched' AND at.rejected IS NULL
+MATCH (at:Account {key: $positions[0]}) USING INDEX SEEK at:Account(key) WHERE at.state = 'fetched' AND at.rejected IS NULL
 MATCH (at)-[tie:RECEPTION|TIE]-(next:!Message)
 WHERE next <> at AND next.layer IN $layers AND coalesce(next.rejected, tie.rejected) IS NULL
   AND NOT next.state IN ['missing', 'private', 'failed']

@@ -1,7 +1,7 @@
 // Random: a simple random sample of the candidates. Only those whose turn comes are asked for a parent.
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44], limit: 100}
-MATCH (candidate:Account {state: 'discovered'}) USING INDEX candidate:Account(layer, state)
+MATCH (candidate:Account {state: 'discovered'}) USING INDEX SEEK candidate:Account(layer, state)
 WHERE candidate.layer IN $layers AND candidate.rejected IS NULL
 WITH candidate
 ORDER BY -log((reduce(h = 0, c IN $coefficients | (h * candidate.draw + c) % 2147483647) + 0.5) / 2147483647) / coalesce($layer_weights[candidate.layer], 1), candidate.key

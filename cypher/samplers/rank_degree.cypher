@@ -2,7 +2,7 @@
 // residual degrees, and at least one. `used` lists, for each account, those to which its edge has been used.
 // :params {layers: ['telegram'], kinds: null, direction: 'both', layer_weights: {}, coefficients: [11, 22, 33, 44], positions: ['telegram:durov'], rho: 0.1, score: 'fetched', used: {}}
 UNWIND $positions AS key
-MATCH (at:Account {key: key}) USING INDEX at:Account(key) WHERE at.state = 'fetched' AND at.rejected IS NULL
+MATCH (at:Account {key: key}) USING INDEX SEEK at:Account(key) WHERE at.state = 'fetched' AND at.rejected IS NULL
 CALL (at) {
   MATCH (at)-[tie:RECEPTION|TIE]-(next:!Message)
   WHERE next <> at AND next.layer IN $layers AND coalesce(next.rejected, tie.rejected) IS NULL

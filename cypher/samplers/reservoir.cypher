@@ -1,7 +1,7 @@
 // Neighbour reservoir sampling (Lu and Bressan 2012): one account drawn from those next to the sample, and the ties
 // among it and the members, by which the driver checks that a swap leaves the sample connected.
 // :params {layers: ['telegram'], kinds: null, direction: 'both', layer_weights: {}, coefficients: [11, 22, 33, 44], members: ['telegram:durov']}
-MATCH (member:Account) USING INDEX member:Account(key) WHERE member.key IN $members
+MATCH (member:Account) USING INDEX SEEK member:Account(key) WHERE member.key IN $members
 WITH collect(member) AS members
 CALL (members) {
   UNWIND members AS member

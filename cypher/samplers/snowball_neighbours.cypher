@@ -2,8 +2,8 @@
 // :params {layers: ['telegram'], from_layers: null, kinds: null, direction: 'both', layer_weights: {},
 //          coefficients: [11, 22, 33, 44], heads: ['telegram:durov'], neighbours: 3}
 UNWIND $heads AS head
-OPTIONAL MATCH (alias:_AccountAlias {key: head}) USING INDEX alias:_AccountAlias(key)
-MATCH (parent:Account {key: coalesce(alias.target, head)}) USING INDEX parent:Account(key)
+OPTIONAL MATCH (alias:_AccountAlias {key: head}) USING INDEX SEEK alias:_AccountAlias(key)
+MATCH (parent:Account {key: coalesce(alias.target, head)}) USING INDEX SEEK parent:Account(key)
 WHERE parent.state = 'fetched' AND parent.rejected IS NULL AND ($from_layers IS NULL OR parent.layer IN $from_layers)
 CALL (parent) {
   MATCH (parent)-[tie:RECEPTION|TIE]-(candidate:!Message)

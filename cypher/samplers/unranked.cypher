@@ -2,7 +2,7 @@
 // neighbour whose degree or follower count is needed. `around` lists all the neighbours.
 // :params {layers: ['telegram'], kinds: null, direction: 'both', layer_weights: {}, positions: ['telegram:durov'], score: 'reported'}
 UNWIND $positions AS key
-MATCH (at:Account {key: key}) USING INDEX at:Account(key) WHERE at.rejected IS NULL
+MATCH (at:Account {key: key}) USING INDEX SEEK at:Account(key) WHERE at.rejected IS NULL
 CALL (at) {
   MATCH (at)-[tie:RECEPTION|TIE]-(other:!Message)
   WHERE other <> at AND other.layer IN $layers AND coalesce(other.rejected, tie.rejected) IS NULL

@@ -1,6 +1,6 @@
 // An account that can no longer be read stays as it was fetched, and says so in `last_check`.
 UNWIND $rows AS row
-MATCH (account:Account {key: row[0]})
+MATCH (account:Account {key: row[0]}) USING INDEX SEEK account:Account(key)
 WITH account, row[1] AS outcome, datetime(row[2].at) AS at, datetime(row[2].until) AS until, account._kept_in AS first_page
 SET account.checked_at = at, account.last_check = outcome.state + coalesce(': ' + outcome.reason, ''), account._kept_in = null
 WITH * WHERE outcome.state = 'fetched'

@@ -7,7 +7,8 @@ from typing import Any, Literal, NamedTuple
 from msgspec import json
 
 from layercrawl.archive.journal import Journal, add_entry, now
-from layercrawl.matching.profiles import Copy, Matches, Mode
+from layercrawl.config.models import Mode
+from layercrawl.matching.profiles import Copy, Matches
 
 
 class Matching(NamedTuple):

@@ -9,8 +9,8 @@ from layercrawl.cli.shell import FILE, cli, import_the_driver_alone, project, sa
 from layercrawl.reporting import counted
 
 if TYPE_CHECKING:
+    from layercrawl.config.models import Mode
     from layercrawl.crawl.matching import MatchReport
-    from layercrawl.matching.profiles import Mode
     from layercrawl.matching.review import Doubt
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from layercrawl import tables
-from layercrawl.config.accounts import Named, actor_name, misspelt_layer, read_account
+from layercrawl.config.accounts import Named, actor_name, read_account
 from layercrawl.config.columns import property_name, typed_columns
 from layercrawl.config.models import Config
 from layercrawl.errors import ConfigError
-from layercrawl.naming import LAYER_NAME, Naming, layer_of
-from layercrawl.platforms.urls import OTHER_NAMES, PLATFORMS
+from layercrawl.links.recognising import OTHER_NAMES, PLATFORMS
+from layercrawl.naming import LAYER_NAME, Naming, layer_of, misspelt_layer
 
 _HOLDERS = ("handle", "username", "user_name", "account", "channel", "seed", "url", "link")
 ACCOUNT_COLUMNS = ("key", *_HOLDERS, *(f"{name}s" for name in _HOLDERS), "id", "ids")

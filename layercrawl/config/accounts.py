@@ -5,23 +5,14 @@ import unicodedata
 from typing import NamedTuple
 
 from layercrawl.config.models import Config
-from layercrawl.errors import closest
+from layercrawl.links.base import Link
+from layercrawl.links.recognising import destination
 from layercrawl.naming import LONGEST_ID, Naming, make_key
-from layercrawl.platforms.base import Link
-from layercrawl.platforms.urls import PLATFORMS, destination
 
 
 class Named(NamedTuple):
     key: str
     is_message: bool = False  # a message whose URL hides its author
-
-
-def misspelt_layer(name: str, defined: list[str]) -> str | None:
-    """Says so if `name` is neither a layer nor a platform, but very like a layer."""
-    if name in defined or name in PLATFORMS:
-        return None
-    close = closest(name, [*defined, *PLATFORMS], likeness=0.8)
-    return f'unknown layer "{name}". Did you mean "{close}"?' if close else None
 
 
 def actor_name(text: str | None) -> str | None:

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from layercrawl.config.models import Config, Unusable
 from layercrawl.config.source import Place, Source
-from layercrawl.config.values import explain, typed
 from layercrawl.connectors.tables.base import Table
 from layercrawl.connectors.tables.settings import names_tables
 from layercrawl.errors import ConfigError
 from layercrawl.tables import open_text
+from layercrawl.values import explain, typed
 
 FILE_NAME = "layercrawl.yaml"
 _VARIABLE = re.compile(r"\$\{(?!node_names?\})(\w+)\}")

@@ -16,8 +16,16 @@ from pydantic import (
     model_validator,
 )
 
-from layercrawl.config.secrets import without_secrets
-from layercrawl.config.values import (
+from layercrawl.connectors.base import Connector, ConnectorSettings
+from layercrawl.connectors.tables.settings import read_connector
+from layercrawl.errors import suggestion
+from layercrawl.links.recognising import OTHER_NAMES
+from layercrawl.parsing.rules import Rules
+from layercrawl.plugins import plugin
+from layercrawl.sampling.base import Sampler
+from layercrawl.sampling.slots import EVERY_LAYER, slots_of
+from layercrawl.secrecy import without_secrets
+from layercrawl.values import (
     Count,
     LayerName,
     Megabytes,
@@ -30,15 +38,8 @@ from layercrawl.config.values import (
     problems_at,
     typed,
 )
-from layercrawl.connectors.base import Connector, ConnectorSettings
-from layercrawl.connectors.tables.settings import read_connector
-from layercrawl.errors import suggestion
-from layercrawl.matching.profiles import Mode
-from layercrawl.parsing.rules import Rules
-from layercrawl.platforms.urls import OTHER_NAMES
-from layercrawl.plugins import plugin
-from layercrawl.sampling.base import Sampler
-from layercrawl.sampling.slots import EVERY_LAYER, slots_of
+
+Mode = Literal["cautious", "balanced"]  # of matching
 
 Text = Annotated[str, Field(min_length=1)]
 

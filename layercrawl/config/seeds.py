@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from layercrawl import tables
 from layercrawl.config.account_tables import ACCOUNT_COLUMNS, ACTOR_COLUMNS, AccountTable
-from layercrawl.config.accounts import actor_key, actor_name, misspelt_layer, read_account
+from layercrawl.config.accounts import actor_key, actor_name, read_account
 from layercrawl.config.models import Config
 from layercrawl.config.source import Place, Source
 from layercrawl.connectors.tables.donations import donors
 from layercrawl.errors import ConfigError
-from layercrawl.naming import LAYER_NAME, Naming, layer_of
+from layercrawl.naming import LAYER_NAME, Naming, layer_of, misspelt_layer
 from layercrawl.reporting import counted
 
 _FILE_NAME = re.compile(r"(?!\w+://).*\.(csv|tsv|txt|gz|xls|xls[xm](#.+)?|ods|json)", re.IGNORECASE)

@@ -11,8 +11,8 @@ from layercrawl.config.loader import FILE_NAME, load_config
 from layercrawl.config.seeds import read_seeds
 from layercrawl.errors import ConfigError, closest
 from layercrawl.files import replacing
+from layercrawl.links.recognising import OTHER_NAMES, destination
 from layercrawl.naming import Naming
-from layercrawl.platforms.urls import OTHER_NAMES, destination
 
 _CONNECTORS = {
     "telegram": """\

@@ -13,11 +13,12 @@ from urllib.parse import urlsplit
 import msgspec
 from pydantic import Field, field_validator
 
-from layercrawl.config.values import Count, Seconds, Size, Strict, Window
 from layercrawl.connectors.pauses import Quota
 from layercrawl.cost import Api
 from layercrawl.naming import Naming
+from layercrawl.parsing.rows import Record
 from layercrawl.reporting import Reporter
+from layercrawl.values import Count, Seconds, Size, Strict, Window
 
 if TYPE_CHECKING:
     from layercrawl.connectors.http import HttpClient
@@ -70,14 +71,6 @@ class Page(msgspec.Struct, frozen=True):
     connector: str = ""
     source: str = ""
     passed_on: dict[str, Outcome] = {}  # the accounts that it sends to the fallback
-
-
-@dataclass(frozen=True)
-class Record:
-    """What a page says about one account, for the parser rules. Repeated edges within one record add up."""
-
-    account: str
-    data: Any
 
 
 class Meter(Protocol):

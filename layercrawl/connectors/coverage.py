@@ -7,9 +7,9 @@ from typing import Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from layercrawl.config.values import parse_time
 from layercrawl.connectors.base import Context, Outcome
 from layercrawl.cost import Policy
+from layercrawl.values import parse_time
 
 Id = TypeVar("Id")
 DEFAULT_MAX_MESSAGES = 200  # unless the window has a start

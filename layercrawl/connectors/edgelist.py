@@ -10,20 +10,12 @@ import msgspec
 from pydantic import field_validator
 
 from layercrawl import tables
-from layercrawl.connectors.base import (
-    ConnectorSettings,
-    Direction,
-    LocalConnector,
-    Meter,
-    Outcome,
-    Page,
-    Record,
-    Task,
-)
+from layercrawl.connectors.base import ConnectorSettings, Direction, LocalConnector, Meter, Outcome, Page, Task
 from layercrawl.connectors.edgelist_index import Bundle, EdgeIndex, Side, build_index
 from layercrawl.connectors.pauses import Paused
-from layercrawl.importing.skipped import Skipped
-from layercrawl.platforms.common.findings import filled
+from layercrawl.connectors.skipped import Skipped
+from layercrawl.parsing.fields import filled
+from layercrawl.parsing.rows import Record
 
 ROWS_PER_PAGE = 20_000
 LONGEST_LIST = 50_000

@@ -12,13 +12,12 @@ from typing import Any, Literal
 from msgspec import json
 
 from layercrawl import tables
-from layercrawl.config.accounts import misspelt_layer
 from layercrawl.connectors.base import Context
 from layercrawl.connectors.edgelist_file import KNOWN_COLUMNS, Details, Row, find_layout, read_edges
 from layercrawl.connectors.graphml import is_graphml, read_graphml
 from layercrawl.connectors.index import indexed
 from layercrawl.errors import ConfigError
-from layercrawl.naming import LAYER_NAME
+from layercrawl.naming import LAYER_NAME, misspelt_layer
 
 INDEX_VERSION = 2
 ROWS_IN_MEMORY = 250_000

@@ -8,8 +8,8 @@ from collections import deque
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 
-from layercrawl.config.values import parse_time
 from layercrawl.connectors.exchange import Reply
+from layercrawl.values import parse_time
 
 MARGIN = 1.02  # requests do not arrive quite as evenly as they leave
 MOST_MADE_UP = 0.01  # seconds of lateness that the next requests may make up for

@@ -1,18 +1,17 @@
 """Judges accounts by a profile that has just arrived, so that one that fails costs no further request."""
 
-from collections import Counter
 from functools import partial
 
 from layercrawl.connectors.base import Page
-from layercrawl.crawl.blueprint import Blueprint
 from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Database, Transaction
 from layercrawl.graph.filters import verdicts
-from layercrawl.graph.statements import statement
 from layercrawl.naming import make_key
-from layercrawl.parsing.parser import Parser
 from layercrawl.parsing.rows import Claim, Props
 from layercrawl.plugins import plugin
+from layercrawl.replay.blueprint import Blueprint
+from layercrawl.replay.reading import decoded
+from layercrawl.statements import statement
 
 
 class Gate:
@@ -22,21 +21,17 @@ class Gate:
         self._layer = layer
         self._blueprint = blueprint
         self._database = database
-        self._parsers: dict[str, Parser] = {}
 
     def __call__(self, page: Page) -> list[str]:
         """Of the accounts that are to be read further, those that fail."""
-        if page.connector not in self._parsers:
-            rule_sets = self._blueprint.rule_sets(self._layer, page.connector)
-            self._parsers[page.connector] = Parser(self._layer, rule_sets, self._blueprint.naming, Counter())
-        connector = plugin("connectors", page.connector)
+        parser = self._blueprint.parser(self._layer, page.connector, is_trial=True)
         profiles = {
             record.account: profile
-            for record in connector.decode(page)
+            for record in decoded(page)
             if page.next and record.account in page.next.accounts
-            if any(profile := self._parsers[page.connector].profile(record))
+            if any(profile := parser.profile(record))
         }
-        is_whole = not connector.joins_pages  # a further table may say more
+        is_whole = not plugin("connectors", page.connector).joins_pages  # a further table may say more
         return self._database.read(partial(self._judge, profiles=profiles, is_whole=is_whole)) if profiles else []
 
     def _judge(self, tx: Transaction, profiles: dict[str, tuple[Props, Claim | None]], is_whole: bool) -> list[str]:

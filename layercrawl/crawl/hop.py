@@ -10,20 +10,20 @@ from importlib.metadata import version
 
 from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger
+from layercrawl.config.changes import changes
 from layercrawl.connectors.pauses import BudgetSpent, Paused
 from layercrawl.connectors.tables.records import UNNAMED
 from layercrawl.crawl.commits import SharedCommits
 from layercrawl.crawl.fetching import Fetcher
 from layercrawl.crawl.matching import Matching
 from layercrawl.crawl.preview import expected
-from layercrawl.crawl.reading import Reader
 from layercrawl.crawl.reports import HopReport, RunReport, layer_reports
 from layercrawl.crawl.sampling import Plan
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.trial import silent_rules
+from layercrawl.replay.reading import Reader
 from layercrawl.reporting import Advance
 from layercrawl.sampling.slots import slots_of
-from layercrawl.sharing.changes import changes
 from layercrawl.workspace import Workspace
 
 WRITE_EVERY = 0.5  # seconds; a slow crawl shows in the graph soon, and a fast one still writes in batches

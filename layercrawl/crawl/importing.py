@@ -14,17 +14,18 @@ from pydantic import ValidationError
 
 from layercrawl import tables
 from layercrawl.archive.ledger import Ledger
-from layercrawl.config.accounts import misspelt_layer
 from layercrawl.config.models import Config, Layer
-from layercrawl.config.values import explain
 from layercrawl.connectors.base import IMPORT, Context, LocalConnector, Page, Task, Unmetered
 from layercrawl.connectors.edgelist import EdgeListConnector, EdgeListSettings
 from layercrawl.connectors.graphml import is_graphml
+from layercrawl.connectors.skipped import Skipped
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.importing.dataset import DatasetConnector, DatasetSettings
 from layercrawl.importing.formats import Export, recognise
-from layercrawl.importing.skipped import Skipped
-from layercrawl.naming import Naming
+from layercrawl.naming import Naming, misspelt_layer
+from layercrawl.privacy.screening import screened
+from layercrawl.replay.blueprint import Blueprint
+from layercrawl.values import explain
 from layercrawl.workspace import Workspace
 
 PAGES_PER_ROUND = 4  # accounts' names are joined at the end of each, in one transaction
@@ -79,7 +80,7 @@ def import_file(space: Workspace, path: Path, layer: str | None, hints: dict[str
         record = space.recorded_config() | config.for_the_record(space.source.variables)
         opening = {"config": record, "version": version("layercrawl"), "totals": before, "scope": {"layers": []}}
         with space.reporter.progress(f"Archiving {path.name}") as advance:
-            accounts = _archive(source, space, hop, opening | {"import": about}, advance)
+            accounts = _archive(source, space, config, hop, opening | {"import": about}, advance)
     is_new = ledger.last_hop() == hop
     if is_new:
         journal.add("hop_end", hop, {})
@@ -114,6 +115,7 @@ def _with_layer(space: Workspace, layer: str | None, export: Export | None) -> t
 def _archive(
     source: LocalConnector[Any],
     space: Workspace,
+    config: Config,
     hop: int,
     opening: dict[str, Any],
     advance: Callable[[int], None],
@@ -121,6 +123,8 @@ def _archive(
     """Pages that the archive has already are passed over. Returns the number of accounts."""
     layer, label = source.context.layer, f"import: {opening['import']['file']}"
     known, waiting, accounts = Ledger(space.journal).imported_pages(layer), list[Page](), 0
+
+    blueprint = Blueprint(config, space.source, space.journal, space.reporter.note)  # the layer may be new
 
     def store() -> None:
         space.journal.add_imported(hop, None if Ledger(space.journal).last_hop() == hop else opening, layer, waiting)
@@ -131,7 +135,8 @@ def _archive(
         advance(len(page.outcomes))
         if (digest := sha256(page.body).hexdigest()) not in known:
             as_imported = {"task": Task([], IMPORT), "next": None, "scope": {"digest": digest}}
-            waiting.append(replace(page, connector=source.settings.type, source=label, **as_imported))
+            page = replace(page, connector=source.settings.type, source=label, **as_imported)
+            waiting.append(screened(layer, blueprint, page) if blueprint.forgotten.hashes else page)
         if len(waiting) == PAGES_PER_ROUND:
             store()
     if waiting:

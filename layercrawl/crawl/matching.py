@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from layercrawl.archive.ledger import Ledger
-from layercrawl.crawl.blueprint import fingerprint
+from layercrawl.config.models import Mode
 from layercrawl.errors import LayercrawlError
 from layercrawl.graph.profiles import Profiles
-from layercrawl.matching.profiles import Copy, Matches, Mode, Pair
+from layercrawl.matching.profiles import Copy, Matches, Pair
+from layercrawl.replay.blueprint import fingerprint
 from layercrawl.workspace import Workspace
 
 

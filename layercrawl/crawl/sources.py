@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,19 @@ from msgspec.structs import replace
 
 from layercrawl.archive.journal import PAGES
 from layercrawl.config.models import Config, Unusable
-from layercrawl.config.secrets import Secrets
 from layercrawl.config.seeds import written_seeds
 from layercrawl.config.source import Source
 from layercrawl.connectors.base import NEW_SINCE, SEARCH, TRACE, Connector, Context, Outcome, Page, Session, Task
 from layercrawl.connectors.pauses import BudgetSpent, Paused
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.naming import Naming
+from layercrawl.parsing.rules import Rules
 from layercrawl.plugins import plugin
+from layercrawl.privacy.screening import WITHHELD
 from layercrawl.reporting import Reporter
 from layercrawl.sampling.slots import wishes
+from layercrawl.secrecy import Secrets
+from layercrawl.workspace import Workspace
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Sources:
     fallback: Connector[Any] | None
     fallback_on: Collection[str]
     gate: Callable[[Page], Collection[str]] | None = None  # names the accounts that are not to be read further
-    is_forgotten: Callable[[Page], bool] | None = None  # asked of one account's profile
+    screen: Callable[[Page], Page] | None = None  # takes forgotten accounts out
     excluded: Collection[str] = ()  # pending accounts that the researcher has since struck off
 
     @property
@@ -67,9 +70,8 @@ class Sources:
             page = await _guarded(connector, own_task, session, number)
         label = f"fallback: {connector.label}" if task.on_fallback else connector.label
         page = replace(page, connector=connector.settings.type, source=label)
-        if self.is_forgotten and page.is_profile and len(task.accounts) == 1 and self.is_forgotten(page):
-            outcomes = {task.accounts[0]: Outcome("private", "it is not to be collected")}
-            page = replace(page, body=b"", url=None, scope=None, outcomes=outcomes, next=None)
+        if self.screen:
+            page = await asyncio.to_thread(self.screen, page)
         if self.gate and page.is_profile and page.next and (rejected := await asyncio.to_thread(self.gate, page)):
             page = _without(page, rejected, "the filter rejected its profile, so no more was read")
         page = self._with_fallback(page, task, self.fallback) if self.fallback and task.is_about_accounts else page
@@ -81,13 +83,28 @@ class Sources:
         if task.on_fallback:
             outcomes = {account: _of_both(task.passed_on.get(account), last) for account, last in outcomes.items()}
         else:
-            passed_on = {account: outcome for account, outcome in outcomes.items() if outcome.state in self.fallback_on}
+            passed_on = {
+                account: outcome
+                for account, outcome in outcomes.items()
+                if outcome.state in self.fallback_on and outcome != WITHHELD
+            }
             outcomes = {account: outcome for account, outcome in outcomes.items() if account not in passed_on}
         waiting = {account: first for account, first in (task.passed_on | passed_on).items() if account not in outcomes}
         following = page.next and replace(page.next, on_fallback=task.on_fallback, passed_on=waiting)
         if following is None and waiting:
             following = Task(list(waiting)[: fallback.accounts_per_task], fallback.first_part, None, True, waiting)
         return replace(page, outcomes=outcomes, passed_on=passed_on, next=following)
+
+
+def sources_of(space: Workspace, layers: Sequence[str]) -> dict[str, Sources]:
+    for name in layers:
+        if space.blueprint.all_rule_sets(name).count(Rules()) > len(space.config.layers[name].sources):
+            text = "without `parser` rules its pages are only archived. `layercrawl try` helps to write them."
+            space.reporter.note(space.source.describe(("layers", name), text))
+    naming = space.blueprint.naming
+    return {
+        name: open_sources(name, space.config, space.source, naming, space.scratch, space.reporter) for name in layers
+    }
 
 
 def open_sources(

@@ -8,14 +8,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from layercrawl.config.source import Place
-from layercrawl.connectors.base import Outcome, Page, Record
-from layercrawl.crawl.blueprint import built_in_rules
-from layercrawl.crawl.reading import Assembly
+from layercrawl.connectors.base import Outcome, Page
 from layercrawl.errors import ConfigError
 from layercrawl.naming import Naming, layer_of
 from layercrawl.parsing.parser import Parser
-from layercrawl.parsing.rows import AUTHORSHIP, Batch
+from layercrawl.parsing.rows import AUTHORSHIP, Batch, Record
 from layercrawl.parsing.rules import AccountRule, MessageRule, Rules
+from layercrawl.replay.blueprint import built_in_rules
+from layercrawl.replay.reading import Assembly
 
 SHOWN_OF_A_REPLY = 1000
 

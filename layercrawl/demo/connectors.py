@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, SecretStr
 
-from layercrawl.config.values import Size
 from layercrawl.connectors.base import Connector
 from layercrawl.demo import pages, youtube
 from layercrawl.demo.world import invent_world
 from layercrawl.platforms.telegram.connector import TelegramConnector, TelegramSettings
 from layercrawl.platforms.youtube.connector import YouTubeConnector
 from layercrawl.platforms.youtube.settings import YouTubeSettings
+from layercrawl.values import Size
 
 if TYPE_CHECKING:
     from aiohttp import web

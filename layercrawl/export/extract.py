@@ -1,7 +1,7 @@
 """Makes a network or a flat table of a cut, and counts what goes into it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -13,6 +13,7 @@ from layercrawl.export.ties import EDGE_COLUMNS, Ties
 from layercrawl.export.withholding import Withholding
 from layercrawl.graph.paging import pieces, read_ahead
 from layercrawl.graph.reader import STORED_EDGE_LOAD, Reader
+from layercrawl.hashes import hasher
 from layercrawl.parsing.rows import Label, Props
 from layercrawl.reporting import Advance, counted
 
@@ -31,11 +32,9 @@ class Network:
 class Extract:
     """The counts and caveats are whole once the sheets have been read."""
 
-    def __init__(
-        self, reader: Reader, advance: Advance, caveats: list[str], hashed: Callable[[str], str] = str
-    ) -> None:
+    def __init__(self, reader: Reader, advance: Advance, caveats: list[str], project_id: str) -> None:
         self._reader, self.cut, self._advance, self._caveats = reader, reader.cut, advance, caveats
-        self._withheld = Withholding(reader.cut, hashed)
+        self._withheld = Withholding(reader.cut, hasher(project_id, "pseudonyms"))
         self.nodes = self.edges = self.never_fetched = 0
         self._partly_read = self._shared_accounts = 0
         self._undated = Counter[str]()

@@ -13,7 +13,7 @@ from layercrawl.export.sheets import Chunk, Sheet
 from layercrawl.export.ties import EDGE_COLUMNS
 from layercrawl.graph.paging import LOAD_PER_PIECE, read_ahead
 from layercrawl.graph.reader import EDGE_LOAD, Reader
-from layercrawl.platforms.web.urls import outlet, page
+from layercrawl.links.web import outlet, page
 
 
 def _hashtag(written: str) -> str | None:

@@ -8,10 +8,10 @@ from layercrawl.graph.aliases import resolve
 from layercrawl.graph.annotating import absent
 from layercrawl.graph.database import Database, Transaction
 from layercrawl.graph.profiles import Profiles
-from layercrawl.graph.statements import statement
 from layercrawl.matching.assignment import Assignment, Control, SeedActor
 from layercrawl.matching.profiles import Copy, Profile
 from layercrawl.naming import Naming
+from layercrawl.statements import statement
 
 ROWS_PER_STEP = 20_000
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from layercrawl.graph.database import Transaction
-from layercrawl.graph.statements import statement
 from layercrawl.naming import layer_of
 from layercrawl.parsing.rows import Batch, Label
+from layercrawl.statements import statement
 
 
 def resolve(

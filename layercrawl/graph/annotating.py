@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from layercrawl.config.annotations import Annotations
 from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Transaction
-from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Props
+from layercrawl.statements import statement
 
 
 def annotate_accounts(tx: Transaction, annotations: Annotations, keys: Iterable[str]) -> set[str]:

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self, TypedDict
 
 from pydantic import ValidationError, model_validator
 
-from layercrawl.config.values import Count, OneOrMore, Size, Window, explain, problems_at
 from layercrawl.errors import ConfigError
+from layercrawl.values import Count, OneOrMore, Size, Window, explain, problems_at
 
 Level = Literal["accounts", "messages", "actors"]
 Shared = Literal["urls", "domains", "hashtags"]

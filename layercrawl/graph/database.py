@@ -11,9 +11,9 @@ from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 
 from layercrawl.config.models import Neo4j
 from layercrawl.errors import QueryError, ServerError
-from layercrawl.graph.statements import statement
 from layercrawl.server.local import REBUILD, LocalServer
 from layercrawl.server.state import ServerState
+from layercrawl.statements import statement
 
 T = TypeVar("T")
 DIALECT = "CYPHER 5\n"  # a researcher's own server may default to a later one
@@ -36,7 +36,7 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, uri: str, user: str, password: str | None, name: str | None = None) -> None:
+    def __init__(self, uri: str, user: str, password: str | None, name: str | None, *, retry_seconds: float) -> None:
         self.uri = uri
         self._name = name
         self._shared: Transaction | None = None
@@ -46,6 +46,7 @@ class Database:
             telemetry_disabled=True,
             notifications_min_severity="OFF",
             connection_timeout=15,
+            max_transaction_retry_time=retry_seconds,
             liveness_check_timeout=60,
         )
 
@@ -124,7 +125,7 @@ class Database:
             raise QueryError(f"Neo4j: {error.message}") from error
         except (DriverError, Neo4jError, OSError) as error:
             cause = getattr(error, "message", None) or str(error).partition("\n")[0]
-            raise ServerError(
+            raise ConnectionLost(
                 f"Neo4j at {self.uri} did not answer: {cause}\n"
                 "Nothing fetched is lost. Check that it runs and has memory and disk space, then run the command again."
             ) from error
@@ -134,9 +135,13 @@ class LoginRefused(ServerError):
     pass
 
 
+class ConnectionLost(ServerError):
+    pass
+
+
 def connect_to_own(settings: Neo4j) -> Database:
     password = settings.password.get_secret_value() if settings.password else None
-    database = Database(settings.uri or "", settings.user, password, settings.database)
+    database = Database(settings.uri or "", settings.user, password, settings.database, retry_seconds=30)
     try:
         if (found := database.version()) < OLDEST_SERVER:
             raise ServerError(
@@ -150,7 +155,8 @@ def connect_to_own(settings: Neo4j) -> Database:
 
 def connect_to_local(server: LocalServer) -> Database:
     def opened(state: ServerState) -> Database:
-        return Database(f"bolt://127.0.0.1:{state.bolt_port}", "neo4j", server.password, "neo4j")
+        # Once it has died, this server does not come back on the same port.
+        return Database(f"bolt://127.0.0.1:{state.bolt_port}", "neo4j", server.password, "neo4j", retry_seconds=2)
 
     def answers(state: ServerState) -> bool:
         database = opened(state)

@@ -11,9 +11,9 @@ from neo4j.exceptions import ClientError
 from layercrawl.config.models import Filter
 from layercrawl.errors import ConfigError, QueryError
 from layercrawl.graph.database import DIALECT, Database, Transaction
-from layercrawl.graph.statements import statement
 from layercrawl.naming import layer_of
 from layercrawl.parsing.rows import Label
+from layercrawl.statements import statement
 
 # "profiles" are accounts as a page describes them, before it is in the graph.
 Subject = Literal["accounts", "profiles", "topology", "messages", "edges"]

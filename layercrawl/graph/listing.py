@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from layercrawl.graph.filters import Criteria, Subject
-from layercrawl.graph.statements import FOLDER, statement
 from layercrawl.graph.writer import edge_statement
 from layercrawl.parsing.parser import possible_shapes
 from layercrawl.parsing.rules import Rules
 from layercrawl.sampling.base import Sampler
+from layercrawl.statements import FOLDER, statement
 
 
 def list_statements(

@@ -7,9 +7,9 @@ from layercrawl.config.models import Config
 from layercrawl.errors import ConfigError, closest, suggestion
 from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Database
-from layercrawl.graph.statements import statement
 from layercrawl.naming import MessageName, Naming
 from layercrawl.parsing.rows import Label
+from layercrawl.statements import statement
 
 
 class Lookup:

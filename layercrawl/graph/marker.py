@@ -8,7 +8,7 @@ from filelock import BaseFileLock
 
 from layercrawl.errors import LayercrawlError
 from layercrawl.graph.database import Database, Transaction
-from layercrawl.graph.statements import statement
+from layercrawl.statements import statement
 
 FORMAT = 3
 OUR_LABELS = ("Actor", "Message", "Account", "_Claim", "_AccountAlias", "_MessageAlias")

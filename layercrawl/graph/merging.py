@@ -8,9 +8,9 @@ from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.nodes import from_key
 from layercrawl.graph.settling import Touched
-from layercrawl.graph.statements import statement
 from layercrawl.naming import Naming, layer_of, make_key
 from layercrawl.parsing.rows import Label, Props
+from layercrawl.statements import statement
 
 # Which of two nodes' states says more. A message has none, and counts as discovered.
 _STATE_RANK = {"discovered": 0, "selected": 1, "missing": 2, "failed": 3, "private": 4, "fetched": 5}

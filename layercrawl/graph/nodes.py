@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from layercrawl.draws import draw
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.layout import node_row
-from layercrawl.graph.statements import statement
 from layercrawl.naming import Naming
 from layercrawl.parsing.rows import Label, Props
+from layercrawl.statements import statement
 
 MOST_REMEMBERED = 300_000
 TRUSTED_FOR = 0.1  # seconds, which only the rounds of a walk follow each other within

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from layercrawl.graph.database import Database
-from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Label
+from layercrawl.statements import statement
 
 T = TypeVar("T")
 R = TypeVar("R")

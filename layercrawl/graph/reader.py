@@ -10,9 +10,9 @@ from layercrawl.graph import paging
 from layercrawl.graph.cut import Cut
 from layercrawl.graph.database import Database
 from layercrawl.graph.queries import plain
-from layercrawl.graph.statements import statement
+from layercrawl.graph.sample import Sample
 from layercrawl.parsing.rows import Label, Props
-from layercrawl.sampling.sample import Sample
+from layercrawl.statements import statement
 
 NODE_LOAD = "10"
 EDGE_LOAD = "2 + COUNT { (node)-->() }"

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.filters import Criteria, judge
-from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Label
+from layercrawl.statements import statement
 
 
 @dataclass

@@ -5,7 +5,7 @@ from typing import Any
 
 from layercrawl.graph.cut import Cut
 from layercrawl.graph.database import Database
-from layercrawl.graph.statements import statement
+from layercrawl.statements import statement
 
 
 def count_by_hop(database: Database, edge_filtered: list[str]) -> defaultdict[tuple[str, int | None], Counter[str]]:

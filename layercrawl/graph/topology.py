@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.filters import Criteria, judge, verdicts
-from layercrawl.graph.statements import statement
 from layercrawl.parsing.rows import Label
+from layercrawl.statements import statement
 
 KEYS_PER_STEP = 5000
 

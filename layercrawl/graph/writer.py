@@ -1,5 +1,6 @@
 """Writes a batch of rows, with as few look-ups as it takes to be sure of each."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from layercrawl.config.annotations import Annotations
@@ -13,11 +14,11 @@ from layercrawl.graph.layout import EdgeTable, LaidOut, lay_out, node_row
 from layercrawl.graph.merging import apply_claims
 from layercrawl.graph.nodes import Nodes, NodeWriter
 from layercrawl.graph.settling import Touched, settle
-from layercrawl.graph.statements import statement
 from layercrawl.graph.topology import judge_topology
 from layercrawl.matching.profiles import Copy
 from layercrawl.naming import MessageName, Naming, id_of, layer_of, make_key
 from layercrawl.parsing.rows import AUTHORSHIP, FOLLOWING, Batch, Label, Shape
+from layercrawl.statements import statement
 
 FEW = 50  # for so few nodes, MERGE is quicker than asking which edges are certainly new
 
@@ -70,11 +71,7 @@ class Writer:
             )
         if short := [key for key, row in batch.messages.items() if not row.scope and layer_of(key) == self._naming.web]:
             touched.add_sources(tx.run(statement("write/through_short_links"), keys=short)[0])
-        # Only a message whose key does not name its author can have been linked before it had one.
-        authored, new = set(edges[AUTHORSHIP].targets if AUTHORSHIP in edges else []), nodes["Message"].new
-        unscoped = [key for key, row in batch.messages.items() if row.scope is None]
-        doubtful = [key for key in unscoped if (key in authored) != (key in new) or "state" in facts[key]]
-        gained = tx.value(statement("write/authorless"), keys=doubtful) if doubtful else []
+        gained = _settle_authors(tx, batch, nodes["Message"].new, touched)
         seeds = _seed_authors(tx, gained)
         touched.annotated = seeds | annotate_accounts(
             tx, self._annotations, seeds | nodes["Account"].new & self._annotated
@@ -131,6 +128,18 @@ class Writer:
     def _forget(self) -> None:
         self._accounts.forget()
         self._messages.forget()
+
+
+def _settle_authors(tx: Transaction, batch: Batch, new: set[str], touched: Touched) -> list[str]:
+    """Only a message whose key does not name its author can lack one, or have two. Returns those with a new one."""
+    unscoped = {key: row for key, row in batch.messages.items() if row.scope is None}
+    authors = Counter(message for _, message, _ in batch.edges.get(AUTHORSHIP, ()) if message in unscoped)
+    doubtful = [key for key, row in unscoped.items() if authors[key] != (key in new) or "state" in row.facts]
+    gained: list[str] = tx.value(statement("write/authorless"), keys=doubtful) if doubtful else []
+    for account in tx.value(statement("write/supposed_authors"), keys=gained) if gained else ():
+        touched.accounts.add(account)
+        touched.tie_sources.add(account)
+    return gained
 
 
 def _seed_authors(tx: Transaction, messages: list[str]) -> set[str]:

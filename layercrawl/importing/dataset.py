@@ -11,18 +11,19 @@ from zoneinfo import available_timezones
 
 from pydantic import field_validator
 
-from layercrawl.connectors.base import ConnectorSettings, LocalConnector, Meter, Outcome, Page, Record, Task
+from layercrawl.connectors.base import ConnectorSettings, LocalConnector, Meter, Outcome, Page, Task
 from layercrawl.connectors.coverage import time_or_none
 from layercrawl.connectors.index import indexed
 from layercrawl.connectors.pauses import Paused
+from layercrawl.connectors.skipped import Skipped
 from layercrawl.errors import ConfigError, closest, suggestion
-from layercrawl.importing.skipped import Skipped
+from layercrawl.links.recognising import destination
+from layercrawl.links.telegram import username
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.common.exports import Hints
 from layercrawl.platforms.common.findings import RULES, Findings, combined, hearsay
 from layercrawl.platforms.facebook.exports import LIBRARY_COLUMNS
 from layercrawl.platforms.telegram.exports import with_albums_joined
-from layercrawl.platforms.telegram.urls import username
-from layercrawl.platforms.urls import destination
 
 if TYPE_CHECKING:
     from layercrawl.importing.formats import Export

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import ijson
 
 from layercrawl import tables
+from layercrawl.connectors.skipped import Skipped
 from layercrawl.errors import ConfigError
-from layercrawl.importing.skipped import Skipped
+from layercrawl.links.recognising import destination
 from layercrawl.platforms.common.exports import Hints, Unwanted
 from layercrawl.platforms.common.findings import UNREADABLE, Findings, Json
 from layercrawl.platforms.facebook import exports as meta
@@ -21,7 +22,6 @@ from layercrawl.platforms.telegram import exports as telegram
 from layercrawl.platforms.tiktok import exports as tiktok
 from layercrawl.platforms.twitter import exports as twitter
 from layercrawl.platforms.twitter.replies import TwitterReplies
-from layercrawl.platforms.urls import destination
 
 HEAD_BYTES = 8192
 LONGEST_LINE = 64 * 2**20

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from layercrawl.matching.arrays import Floats, Ints, chunks
+from layercrawl.arrays import Floats, Ints, chunks
 from layercrawl.matching.names import MOST_DIGITS, MOST_WORDS, WIDTH, Names
 from layercrawl.matching.overlap import as_mask, same_letters, shared_places
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
+from layercrawl.arrays import Floats, Ints, best_of_others, ends, pair_ids, starts_group
 from layercrawl.matching.affixes import Affixes
-from layercrawl.matching.arrays import Floats, Ints, best_of_others, ends, pair_ids, starts_group
 from layercrawl.matching.names import SYMBOLS, Names
 
 NEAREST, LEAST_LIKENESS = 3, 0.2  # on each platform

@@ -7,11 +7,11 @@ from math import log2
 
 import numpy as np
 
-from layercrawl.matching.arrays import Ints, distinct, ends, pair_ids
+from layercrawl.arrays import Ints, distinct, ends, pair_ids
+from layercrawl.links.web import page
 from layercrawl.matching.copies import words_of
 from layercrawl.matching.profiles import Conduct, Post
 from layercrawl.matching.signs import Kind, Sign
-from layercrawl.platforms.web.urls import page
 
 RARE, CLOSE = 4, 3600  # at most so many posts of one thing, and seconds between two
 FEWEST_OCCASIONS, MOST_FOR_POSTS = 3, 4.5  # alone, posts reach no more than the review: mirrors and bots copy too

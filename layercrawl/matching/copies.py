@@ -8,7 +8,7 @@ import numpy as np
 import regex
 from rapidfuzz.fuzz import ratio
 
-from layercrawl.matching.arrays import Ints, distinct, ends, numbered, pair_ids, starts_group
+from layercrawl.arrays import Ints, distinct, ends, numbered, pair_ids, starts_group
 from layercrawl.matching.profiles import Conduct, Copy
 
 LEAST_LIKENESS = 90  # percent of the letters

@@ -10,8 +10,8 @@ from layercrawl import tables
 from layercrawl.config.accounts import actor_name
 from layercrawl.errors import ConfigError
 from layercrawl.files import replacing
+from layercrawl.links.recognising import destination
 from layercrawl.naming import Naming
-from layercrawl.platforms.urls import destination
 
 FILE_NAME = "actors.csv"
 Verdict = Literal["same_as", "apart_from", "actor"]

@@ -8,7 +8,7 @@ platforms with odds r(1 + o). The weights move, within a prior, until that fits.
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from layercrawl.matching.arrays import Bools, Floats, Ints, chance, softplus
+from layercrawl.arrays import Bools, Floats, Ints, chance, softplus
 from layercrawl.matching.names import MOST_WORDS
 
 CLEARLY_FALSE = -2.5  # log odds

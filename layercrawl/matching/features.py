@@ -8,8 +8,8 @@ import numpy as np
 from rapidfuzz.distance import Indel, LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
+from layercrawl.arrays import Floats, Ints
 from layercrawl.matching.affixes import Affixes
-from layercrawl.matching.arrays import Floats, Ints
 from layercrawl.matching.blocking import Near
 from layercrawl.matching.names import Names
 from layercrawl.matching.overlap import abbreviations, as_mask, letters_at, same_letters, shared_places

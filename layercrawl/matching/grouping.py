@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layercrawl.matching.arrays import Bools, Floats, Ints, best_of_others, ends, pair_ids, softplus, starts_group
+from layercrawl.arrays import Bools, Floats, Ints, best_of_others, ends, pair_ids, softplus, starts_group
 from layercrawl.matching.likeness import UNLIKE, Alike
 from layercrawl.matching.signs import FORGEABLE, Signs
 from layercrawl.matching.weights import Linear, log_odds

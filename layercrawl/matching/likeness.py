@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from layercrawl.arrays import Floats, Ints, chunks, first_of_each, pair_ids
 from layercrawl.matching import blocking, decoys
 from layercrawl.matching.affixes import Affixes
-from layercrawl.matching.arrays import Floats, Ints, chunks, first_of_each, pair_ids
 from layercrawl.matching.features import Comparison
 from layercrawl.matching.names import Names
 from layercrawl.matching.profiles import Profile

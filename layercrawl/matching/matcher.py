@@ -5,13 +5,14 @@ from operator import attrgetter
 
 import numpy as np
 
-from layercrawl.matching.arrays import Ints, chance, distinct, ends, numbered, pair_ids
+from layercrawl.arrays import Ints, chance, distinct, ends, numbered, pair_ids
+from layercrawl.config.models import Mode
 from layercrawl.matching.conduct import same_neighbours, same_posts
 from layercrawl.matching.crosslinks import crosslinks, disowned
 from layercrawl.matching.grouping import Given, Grouping, Joins
 from layercrawl.matching.likeness import Likeness
 from layercrawl.matching.objections import objections
-from layercrawl.matching.profiles import Conduct, Matches, Mode, Pair, Profile, Settled
+from layercrawl.matching.profiles import Conduct, Matches, Pair, Profile, Settled
 from layercrawl.matching.signs import Signs
 from layercrawl.matching.websites import websites
 from layercrawl.matching.weights import Weights, shipped

@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
+from layercrawl.arrays import Floats, Ints, distinct, numbered, starts_group
 from layercrawl.matching import spelling
-from layercrawl.matching.arrays import Floats, Ints, distinct, numbered, starts_group
 from layercrawl.matching.profiles import Profile
 from layercrawl.matching.segmenting import segment
 

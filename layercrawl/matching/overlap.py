@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from layercrawl.matching.arrays import Ints
+from layercrawl.arrays import Ints
 from layercrawl.matching.names import SYMBOLS, WIDTH, Names
 
 _BITS = (np.uint32(1) << np.arange(WIDTH, dtype=np.uint32))[:, None]

@@ -1,12 +1,12 @@
 """What the matcher is told about accounts, and what it answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import NamedTuple, Protocol, get_args
 
+from layercrawl.config.models import Mode
 from layercrawl.errors import ConfigError, suggestion
 from layercrawl.naming import layer_of
 
-Mode = Literal["cautious", "balanced"]
 PROFILE_LINK, VERIFIED_LINK, MOVED_TO = "profile_link", "verified_link", "moved_to"
 
 

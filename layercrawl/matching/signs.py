@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layercrawl.matching.arrays import Bools, Floats, Ints, distinct, first_of_each, pair_ids
+from layercrawl.arrays import Bools, Floats, Ints, distinct, first_of_each, pair_ids
 
 FORGEABLE = 1.5  # log odds below the cautious mode: the most for what needs proof, and lacks it
 

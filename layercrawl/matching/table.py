@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from layercrawl import tables
+from layercrawl.config.models import Mode
 from layercrawl.errors import ConfigError
 from layercrawl.files import replacing
+from layercrawl.links.recognising import OTHER_NAMES, destination, urls_in
 from layercrawl.matching.actors import Links, Place
 from layercrawl.matching.matcher import match
-from layercrawl.matching.profiles import PROFILE_LINK, Mode, Profile, checked_mode
+from layercrawl.matching.profiles import PROFILE_LINK, Profile, checked_mode
 from layercrawl.naming import Naming
-from layercrawl.platforms.urls import OTHER_NAMES, destination, urls_in
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from itertools import combinations
 
+from layercrawl.links.recognising import urls_in
+from layercrawl.links.web import outlet, page
 from layercrawl.matching import spelling
 from layercrawl.matching.profiles import Profile
 from layercrawl.matching.signs import Kind, Sign
 from layercrawl.naming import id_of
-from layercrawl.platforms.urls import urls_in
-from layercrawl.platforms.web.urls import outlet, page
 
 # In log odds. Staff and fans name a site too, so it takes both accounts' names to make it plainly their own.
 VERIFIED, NAMED_LIKE_BOTH, SHARED, SAME_HOST = 9.0, 7.0, 4.5, 2.0

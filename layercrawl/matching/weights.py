@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import yaml
 
-from layercrawl.matching.arrays import Floats
+from layercrawl.arrays import Floats
 
 FILE = Path(__file__).with_name("weights.yaml")
 Linear = Mapping[str, float]  # by feature, and a `constant`

@@ -11,10 +11,10 @@ from typing import Any
 import jmespath
 import regex
 
-from layercrawl.config.values import parse_time
 from layercrawl.errors import ConfigError
 from layercrawl.parsing.rows import Props
 from layercrawl.parsing.rules import SIMPLE_PATH, Conversion, Pick, Value
+from layercrawl.values import parse_time
 
 REGEX_PATIENCE = 2.0
 # Filters compare these, so they have one type whatever the source sends.
@@ -86,6 +86,10 @@ def as_text(value: Any) -> str:
     if isinstance(value, dict | list):
         return as_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)  # pandas makes ids floats
+
+
+def filled(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if _is_given(value)}
 
 
 def _is_given(value: Any) -> bool:

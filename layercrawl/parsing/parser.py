@@ -7,14 +7,13 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from layercrawl.connectors.base import Record
 from layercrawl.errors import ConfigError
+from layercrawl.links.recognising import destination, urls_in
 from layercrawl.naming import LAYER_NAME, MessageName, Naming, layer_of
 from layercrawl.parsing.fields import Gathered, convert, every, getter, items, properties, texts
 from layercrawl.parsing.language import detect_language
-from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Props, Shape
+from layercrawl.parsing.rows import AUTHORSHIP, Batch, Claim, EdgeKey, EdgeValue, Label, Props, Record, Shape
 from layercrawl.parsing.rules import OWN_ACCOUNT, AccountRule, EdgeRule, End, Identity, MessageRule, Pick, Role, Rules
-from layercrawl.platforms.urls import destination, urls_in
 
 CURATION_KINDS = {
     *("feature", "forward", "forwarded_link", "link", "mention", "profile_link", "quote", "reblog", "reply", "repost"),
@@ -121,6 +120,8 @@ class Parser:
                         props["urls"] = other_urls
                     if "text" in props and "language" not in props and (language := detect_language(props["text"])):
                         props["language"] = language
+                    if name.author and not name.scoped and rule.id.as_ != "url":
+                        props["_author"] = name.author
                     row = batch.message(name, page)
                     if rule.stub:
                         row.hearsay = props | row.hearsay

@@ -1,4 +1,4 @@
-"""What parsing makes and the writer takes: many pages' nodes and edges, each of them once."""
+"""What parsing takes, and what it makes for the writer: many pages' nodes and edges, each of them once."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,6 +11,14 @@ Label = Literal["Account", "Message"]
 Props = dict[str, Any]
 EdgeKey = tuple[str, str, str]  # source, target, kind
 EdgeValue = tuple[int | float, int, Props | None]  # weight, page, further properties
+
+
+@dataclass(frozen=True)
+class Record:
+    """What a page says about one account, for the parser rules. Repeated edges within one record add up."""
+
+    account: str
+    data: Any
 
 
 class Shape(NamedTuple):

@@ -8,7 +8,7 @@ import jmespath
 import regex
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from layercrawl.config.values import LayerName, OneOrMore, Strict, problems_at
+from layercrawl.values import LayerName, OneOrMore, Strict, problems_at
 
 OWN_ACCOUNT = "$node_name"
 SIMPLE_PATH = r"(\w+|\w*\[\])(\.\w+(\[\])?)*"

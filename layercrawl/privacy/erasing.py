@@ -14,11 +14,11 @@ from layercrawl.privacy.redacting import Redactor
 from layercrawl.reporting import Advance
 
 
-def erase(journal: Journal, keys: Set[str], hashes: Set[str], redactor: Redactor, advance: Advance) -> tuple[int, int]:
+def erase(journal: Journal, keys: Set[str], redactor: Redactor, advance: Advance) -> tuple[int, int]:
     """Returns how many pages were rewritten, and how many still hold a word of their names."""
     rewritten = left = 0
     with journal.store.transaction() as db:
-        db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", zip(hashes))
+        db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", zip(redactor.forgotten.hashes))
         for position, layer in db.execute("SELECT position, layer FROM pages JOIN tasks ON id = task").fetchall():
             stored = journal.page(position)
             if page := redactor.redacted(layer, stored.page):

@@ -8,7 +8,6 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
 from layercrawl.matching.decisions import key_in
 from layercrawl.privacy.erasing import erase
-from layercrawl.privacy.forgotten import Forgotten
 from layercrawl.privacy.redacting import Redactor
 from layercrawl.reporting import counted
 from layercrawl.workspace import ARCHIVE, Workspace
@@ -46,8 +45,7 @@ def forget(
         messages |= {
             name + key.removeprefix(own) for own, names, keys in found["scoped"] for name in names for key in keys
         }
-        forgotten = Forgotten(journal.store, accounts | messages)
-        redactor = Redactor(accounts, messages, forgotten, space.blueprint)
+        redactor = Redactor(accounts, messages, space.blueprint)
         decisions = space.upkeep.actors.file
         if own := [each for each in decisions.read() if accounts.intersection(each.accounts)]:
             decisions.edit(own, [])
@@ -55,7 +53,7 @@ def forget(
         with space.reporter.progress(
             "Rewriting the archive", journal.store.rows("SELECT count(*) FROM pages")[0][0]
         ) as advance:
-            pages, left = erase(journal, accounts | messages, forgotten.hashes, redactor, advance)
+            pages, left = erase(journal, accounts | messages, redactor, advance)
         journal.add_event("forget", ledger.last_hop(), {"accounts": len(chosen), "rule": rule})
         shutil.rmtree(space.scratch / "indexes", ignore_errors=True)
         if not journal.store.vacuum():

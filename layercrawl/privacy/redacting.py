@@ -1,34 +1,32 @@
 """Rewrites a page without some accounts. What it says of all others stays exactly as it was."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Set
-from datetime import UTC, datetime
 from typing import Any
 
 from msgspec.structs import replace
 
-from layercrawl.connectors.base import REDACTED, Page, Record, Task
+from layercrawl.connectors.base import REDACTED, Page, Task
 from layercrawl.connectors.tables.base import as_json
-from layercrawl.crawl.blueprint import Blueprint
-from layercrawl.crawl.reading import decoded
-from layercrawl.errors import ConfigError
 from layercrawl.naming import MessageName, id_of, make_key
-from layercrawl.parsing.rows import Batch
-from layercrawl.privacy.forgotten import STAND_IN, Forgotten
+from layercrawl.parsing.rows import Batch, Record
+from layercrawl.replay.blueprint import Blueprint
+from layercrawl.replay.forgotten import STAND_IN
+from layercrawl.replay.reading import decoded
 
 _WORD = re.compile(r"\w+")
-_ANY_TIME = datetime.fromtimestamp(0, UTC)
 
 
 class Redactor:
-    def __init__(self, accounts: Set[str], messages: Set[str], forgotten: Forgotten, blueprint: Blueprint) -> None:
-        self._keys, self._forgotten, self._blueprint = accounts | messages, forgotten, blueprint
+    def __init__(self, accounts: Set[str], messages: Set[str], blueprint: Blueprint) -> None:
+        self._keys, self._blueprint = accounts | messages, blueprint
+        self.forgotten = blueprint.forgotten.with_also(self._keys)
         ids = {id_of(key).lower() for key in accounts}
-        self._names = ids | {re.sub(r"^(id|user|c|group):|^@", "", each) for each in ids}
-        telling = (
-            each.rpartition(":")[2] for each in (*ids, *(id_of(key).lower() for key in messages if "/" not in key))
-        )
+        message_ids = {id_of(key).lower() for key in messages if "/" not in key}
+        self._names = ids | message_ids | {re.sub(r"^(id|user|c|group):|^@", "", each) for each in ids}
+        telling = (each.rpartition(":")[2] for each in ids | message_ids)
         self._words = {word[0] for each in telling if (word := _WORD.search(each))}
 
     def is_named_in(self, text: str) -> bool:
@@ -39,7 +37,7 @@ class Redactor:
         return make_key(layer, name) in self._keys or self._blueprint.naming.account(layer, name) in self._keys
 
     def stand_in(self, layer: str, name: str) -> str:
-        return f"{STAND_IN}-{self._forgotten.hashed(make_key(layer, name))}" if self.is_its(layer, name) else name
+        return f"{STAND_IN}-{self.forgotten.hashed(make_key(layer, name))}" if self.is_its(layer, name) else name
 
     def redacted(self, layer: str, page: Page) -> Page | None:
         """None if it needs no change."""
@@ -78,12 +76,8 @@ class Redactor:
         return record
 
     def _parsed(self, layer: str, page: Page, record: Record) -> Batch | None:
-        try:
-            self._blueprint.parser(layer, page.connector).parse(record, 0, _ANY_TIME, batch := Batch(0))
-        except ConfigError:
-            return None
-        batch.size = 0
-        return self._forgotten.without(batch)
+        batch = self._blueprint.tried(layer, page.connector, record)
+        return batch and dataclasses.replace(self.forgotten.without(batch), size=0)
 
     def _scrubbed(self, value: Any, with_objects: bool) -> Any:
         if type(value) is list:

@@ -43,14 +43,14 @@ class Collection:
         return self.ties.assign(**{end: values.array.take(self.ties[end]) for end in ("source", "target")})
 
 
-def read_collection(database: Database, by: str | None, advance: Advance) -> Collection:
+def read_collection(database: Database, project_id: str, by: str | None, advance: Advance) -> Collection:
     everything = Reader(database, Cut(rejected=True))
     actors = everything.actors()
-    accounts = _accounts(Extract(everything, advance, []).table("accounts"), actors, by)
+    accounts = _accounts(Extract(everything, advance, [], project_id).table("accounts"), actors, by)
     places = {key: place for place, key in enumerate(accounts["key"].tolist())}
     kinds: dict[str, int] = {}
     columns: dict[str, list[Any]] = {name: [np.empty(0, np.int32)] for name in ("source", "target", "kind", "weight")}
-    for chunk in Extract(Reader(database, Cut()), advance, []).network_edges().chunks:
+    for chunk in Extract(Reader(database, Cut()), advance, [], project_id).network_edges().chunks:
         for kind in sorted(set(chunk["kind"])):
             kinds.setdefault(kind, len(kinds))
         for name, codes in (("source", places), ("target", places), ("kind", kinds)):

@@ -36,7 +36,7 @@ NEUTRAL = "#9aa3ad"
 def write_report(space: Workspace, path: Path, by: str | None) -> None:
     database, ledger = space.graph_to_read(), Ledger(space.journal)
     with space.reporter.progress("Making the report") as advance:
-        collection = read_collection(database, by, advance)
+        collection = read_collection(database, space.journal.store.project_id, by, advance)
         stored = set(collection.accounts["layer"])
         layers = [name for name in dict.fromkeys([*space.config.layers, *sorted(stored)]) if name in stored]
         colours = dict(zip(layers, cycle(COLOURS)))

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple,
 
 from pydantic import Field, model_validator
 
-from layercrawl.config.values import LayerName, OneOrMore, Size, Strict, problems_at
 from layercrawl.connectors.base import Direction
 from layercrawl.draws import coefficients
-from layercrawl.graph.statements import statement
+from layercrawl.statements import statement
+from layercrawl.values import LayerName, OneOrMore, Size, Strict, problems_at
 
 if TYPE_CHECKING:
     from layercrawl.archive.samples import Samples

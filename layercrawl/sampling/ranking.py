@@ -7,10 +7,10 @@ from typing import ClassVar, Literal
 import msgspec
 from pydantic import Field
 
-from layercrawl.config.values import Size
 from layercrawl.connectors.base import Direction
 from layercrawl.sampling.base import Pool, Round, Selection, Step
 from layercrawl.sampling.walks import NO_START, InSteps, lacking, starts
+from layercrawl.values import Size
 
 MOST_IDLE_SWEEPS = 20  # in a row, in which every walker only jumped
 

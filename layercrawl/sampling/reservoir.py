@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 import msgspec
 
-from layercrawl.config.values import Size
 from layercrawl.draws import uniforms
 from layercrawl.sampling.base import Round, Selection
 from layercrawl.sampling.walks import InSteps, RandomWalk, lacking
+from layercrawl.values import Size
 
 ATTEMPTS_PER_MEMBER = 100
 

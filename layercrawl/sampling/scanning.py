@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from layercrawl import tables
-from layercrawl.config.values import Count, Size
 from layercrawl.errors import ConfigError, QueryError
 from layercrawl.sampling.base import PER_HOP_IN_STEPS, Pick, Round, Sampler, Selection
+from layercrawl.values import Count, Size
 
 FIRST_LOOK = 3  # candidates scored in full for each one wanted
 

@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from layercrawl.config.values import Count, Size, Strict, problems_at
 from layercrawl.connectors.base import Direction
 from layercrawl.draws import coefficients, uniforms
 from layercrawl.sampling.base import Pick, Round, Sampler, Selection, Step
+from layercrawl.values import Count, Size, Strict, problems_at
 
 P_FORWARD = 0.7
 _OPPOSITE: dict[Direction, Direction] = {"out": "in", "in": "out"}

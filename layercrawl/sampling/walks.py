@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Literal, Self
 import msgspec
 from pydantic import Field, model_validator
 
-from layercrawl.config.values import Size, problems_at
 from layercrawl.draws import PRIME, uniforms
 from layercrawl.sampling.base import PER_HOP_IN_STEPS, Pick, Pool, Round, Sampler, Selection, Step
+from layercrawl.values import Size, problems_at
 
 FIRST_STEPS, MOST_STEPS = 6, 512  # in one query, whose list of visits grows slow beyond that
 P_JUMP = 0.15

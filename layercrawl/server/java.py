@@ -35,29 +35,35 @@ def home_flag(home: Path) -> str:
     return f"--home-dir={home}"
 
 
-def start_server(jars: Path, home: Path, heap_megabytes: int, token: str, log: Path) -> int:
+def start_server(jars: Path, home: Path, heap_megabytes: int, token: str, log: Path, class_flag: str) -> int:
     command = [
         *_java(jars),
         f"-Xmx{heap_megabytes}m",
         f"-Xms{heap_megabytes // 2}m",
+        class_flag,
         token_flag(token),
         "org.neo4j.server.CommunityEntryPoint",
     ]
-    return _detach([*command, home_flag(home), f"--config-dir={home / 'conf'}", "--console-mode"], jars, home, log)
+    return _detach([*command, home_flag(home), f"--config-dir={home / 'conf'}", "--console-mode"], jars, home, log).pid
 
 
 def start_keeper(jars: Path, home: Path, idle_seconds: float) -> None:
-    command = [sys.executable, "-m", "layercrawl.server.keeper", str(home), str(idle_seconds)]
+    command = [sys.executable, "-m", "layercrawl.server.keeper", str(home), str(idle_seconds), str(jars)]
     _detach(command, jars, home, Path(os.devnull))
 
 
-def set_password(jars: Path, home: Path, password: str) -> None:
+def start_dump(jars: Path, listed: Path, archive: Path) -> subprocess.Popen[bytes]:
+    command = [*_java(jars), "-Xshare:dump", f"-XX:SharedClassListFile={listed}", f"-XX:SharedArchiveFile={archive}"]
+    return _detach(command, jars, jars, jars / "classes.log")
+
+
+def set_password(jars: Path, home: Path, password: str, class_flag: str) -> None:
     arguments = home / "arguments"  # a file keeps the password out of the process list
     with replacing(arguments, private=True) as file:
         file.write(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}\n")
     try:
         done = subprocess.run(
-            [*_java(jars), "-XX:TieredStopAtLevel=1", "@arguments"],
+            [*_java(jars), class_flag, "-XX:TieredStopAtLevel=1", "@arguments"],
             cwd=home,
             env=_environment(home),
             capture_output=True,
@@ -80,7 +86,7 @@ def _environment(home: Path) -> dict[str, str]:
     return {**os.environ, **locale, "NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
 
 
-def _detach(command: list[str], jars: Path, home: Path, log: Path) -> int:
+def _detach(command: list[str], jars: Path, home: Path, log: Path) -> subprocess.Popen[bytes]:
     """Start a process that neither Ctrl-C nor a closed terminal reaches, outside the project's folder."""
     flags = 0
     if sys.platform == "win32":
@@ -97,4 +103,4 @@ def _detach(command: list[str], jars: Path, home: Path, log: Path) -> int:
             creationflags=flags,
         )
     _detached.append(child)
-    return child.pid
+    return child

@@ -13,6 +13,7 @@ from layercrawl.errors import ServerError
 from layercrawl.files import replacing
 from layercrawl.reporting import Reporter
 from layercrawl.server import java
+from layercrawl.server.classes import class_flag
 from layercrawl.server.install import install
 from layercrawl.server.state import ServerState, end, load_state, start_lock, state_file
 
@@ -81,6 +82,7 @@ class LocalServer:
         for folder in (self.home, self.home / "conf", self.home / "web"):
             folder.mkdir(mode=0o700, exist_ok=True)
         bolt_port, http_port = free_ports()
+        classes = class_flag(jars, self.home)
         settings = Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8")
         with replacing(self.home / "conf" / "neo4j.conf") as file:
             file.write(settings.format(bolt_port=bolt_port, http_port=http_port, page_cache=self._memory // 2))
@@ -88,9 +90,9 @@ class LocalServer:
             if not (self.home / "password").exists():  # kept, since a killed command may still be setting it
                 with replacing(self.home / "password", private=True) as file:
                     file.write(secrets.token_hex(16))
-            java.set_password(jars, self.home, self.password)
+            java.set_password(jars, self.home, self.password, classes)
         token = secrets.token_hex(8)
-        pid = java.start_server(jars, self.home, self._memory // 2, token, self._log)
+        pid = java.start_server(jars, self.home, self._memory // 2, token, self._log, classes)
         state = ServerState(str(self.home), pid, bolt_port, http_port, token)
         state.save()
         java.start_keeper(jars, self.home, self._idle_seconds)
@@ -99,7 +101,7 @@ class LocalServer:
     def _comes_up(self, state: ServerState, answers: Callable[[ServerState], bool]) -> bool:
         deadline = time.monotonic() + START_PATIENCE
         while True:
-            time.sleep(0.1)
+            time.sleep(0.05)
             if not (process := state.process()):
                 return False
             if time.monotonic() > deadline:

@@ -16,11 +16,11 @@ import yaml
 from layercrawl import tables
 from layercrawl.config import annotations
 from layercrawl.config.loader import FILE_NAME
-from layercrawl.config.secrets import as_variables
 from layercrawl.config.source import Source
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.files import replacing_bytes
 from layercrawl.matching import decisions
+from layercrawl.secrecy import as_variables
 from layercrawl.workspace import ARCHIVE, Workspace
 
 FORMAT = 1

@@ -5,11 +5,11 @@ from typing import Any
 
 from layercrawl.archive.journal import REFRESH, Entry
 from layercrawl.archive.ledger import Ledger
+from layercrawl.config.changes import changes
 from layercrawl.connectors.base import SEARCH
 from layercrawl.crawl import reports
 from layercrawl.errors import LayercrawlError
 from layercrawl.naming import layer_of
-from layercrawl.sharing.changes import changes
 from layercrawl.workspace import Workspace
 
 

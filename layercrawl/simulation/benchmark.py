@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from layercrawl.arrays import Floats
 from layercrawl.draws import draw
 from layercrawl.errors import ConfigError, suggestion
 from layercrawl.files import replacing_bytes
-from layercrawl.matching.arrays import Floats
 from layercrawl.reporting import Advance, Reporter
 from layercrawl.simulation import grid
 from layercrawl.simulation.crawling import Run

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
+from layercrawl.arrays import Ints
 from layercrawl.draws import PRIME
-from layercrawl.matching.arrays import Ints
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,6 +38,17 @@ def uniform(state: Ints) -> float:
     value = (state[0] ^ state[0] >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return float(np.int64((value ^ value >> np.uint64(31)) >> np.uint64(11))) / 2**53
+
+
+@kernel
+def draw_for_all(draws: Ints, order: Ints, chance: Ints) -> None:
+    """Gives each node its draw, and fills `order` with a shuffle. numpy would take longer than most crawls do."""
+    for at in range(len(draws)):
+        draws[at] = int(uniform(chance) * PRIME)
+    for at in range(len(order)):
+        other = int(uniform(chance) * (at + 1))
+        order[at] = order[other]
+        order[other] = at
 
 
 @kernel

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from layercrawl.draws import PRIME, coefficients
+from layercrawl.arrays import Ints
+from layercrawl.draws import coefficients
 from layercrawl.errors import ConfigError
-from layercrawl.matching.arrays import Ints
 from layercrawl.sampling.base import Sampler
 from layercrawl.sampling.ranking import RankDegree
 from layercrawl.sampling.reservoir import Reservoir
@@ -15,6 +15,7 @@ from layercrawl.sampling.scanning import BreadthFirst, Degree, DepthFirst
 from layercrawl.sampling.spreading import ForestFire, Snowball, Spikyball
 from layercrawl.sampling.walks import RandomWalk
 from layercrawl.simulation import traversals, walks
+from layercrawl.simulation.compiled import draw_for_all
 from layercrawl.simulation.networks import Lists
 
 ROUNDS = 1024  # after so many, the rounds' coefficients repeat
@@ -50,8 +51,9 @@ class Run(NamedTuple):
     @classmethod
     def drawn(cls, size: int, starts: Ints, seeds: int, chance: np.random.Generator, *, is_live: bool) -> "Run":
         chosen = chance.choice(starts, min(seeds, len(starts)), replace=False).astype(np.int32)
-        anywhere = None if is_live else chance.permutation(np.arange(size, dtype=np.int32))
-        return cls(chosen, chance.integers(0, PRIME, size), anywhere, int(chance.integers(2**62)))
+        draws, anywhere = np.empty(size, np.int64), np.empty(0 if is_live else size, np.int32)
+        draw_for_all(draws, anywhere, chance.integers(0, 2**62, 1, np.uint64))
+        return cls(chosen, draws, None if is_live else anywhere, int(chance.integers(2**62)))
 
 
 class Crawled(NamedTuple):

@@ -10,7 +10,6 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 
 from layercrawl.config.models import AnySampler
-from layercrawl.config.values import explain, read_seconds
 from layercrawl.cost import Policy
 from layercrawl.errors import ConfigError, closest, suggestion
 from layercrawl.sampling.base import Sampler
@@ -18,6 +17,7 @@ from layercrawl.simulation.crawling import check_simulated
 from layercrawl.simulation.networks import Network, read_network
 from layercrawl.simulation.topologies import FEWEST_NODES, TOPOLOGIES, generate
 from layercrawl.simulation.trials import Method
+from layercrawl.values import explain, read_seconds
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from layercrawl.matching.arrays import Floats, Ints
+from layercrawl.arrays import Floats, Ints
 from layercrawl.simulation.compiled import FLAG_BITS, LOW, OTHER_IN, OTHER_OUT, OWN_IN, OWN_OUT, kernel
 from layercrawl.simulation.networks import Lists, Network
 

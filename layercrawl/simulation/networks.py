@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from layercrawl import tables
+from layercrawl.arrays import Ints, distinct, ends, numbered, pair_ids, starts_group
 from layercrawl.connectors.edgelist_file import find_layout, read_edges
 from layercrawl.connectors.graphml import is_graphml, read_graphml
 from layercrawl.cost import WHOLE_LIST, Policy
 from layercrawl.errors import ConfigError
-from layercrawl.matching.arrays import Ints, distinct, ends, numbered, pair_ids, starts_group
 from layercrawl.simulation.compiled import FLAG_BITS, OTHER_IN, OTHER_OUT, OWN_IN, OWN_OUT, kernel
 
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from layercrawl.arrays import Floats
 from layercrawl.cost import Policy
 from layercrawl.errors import ConfigError, suggestion
-from layercrawl.matching.arrays import Floats
 from layercrawl.simulation.crawling import Run
 from layercrawl.simulation.grid import sampler_of
 from layercrawl.simulation.measures import MEASURES

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from layercrawl.arrays import Floats, Ints, distinct, ends, pair_ids
 from layercrawl.draws import draw
-from layercrawl.matching.arrays import Floats, Ints, distinct, ends, pair_ids
 from layercrawl.simulation.compiled import kernel, uniform
 from layercrawl.simulation.networks import Network
 
@@ -104,10 +104,14 @@ def _lfr(size: int, chance: Generator) -> Edges:
 
 def _directed_lfr(size: int, chance: Generator) -> Edges:
     inside, outside, community, sizes = _communities(6, size, chance)
-    near, far = (np.repeat(np.arange(size), each) for each in (inside, outside))
-    seat = (np.cumsum(sizes) - sizes)[community[near]] + chance.integers(0, sizes[community[near]])
-    sources = np.argsort(community, kind="stable")[seat], chance.integers(0, size, len(far))
-    return np.concatenate(sources), np.concatenate([near, far])
+    members, first = np.argsort(community, kind="stable"), np.cumsum(sizes) - sizes
+    arcs = np.zeros(0, np.int64)  # each is its target times the size, plus its source
+    for _round in range(4):  # as in _lfr
+        near = np.repeat(np.arange(size), inside - np.bincount(arcs // size, minlength=size))
+        sources = members[first[community[near]] + chance.integers(0, sizes[community[near]])]
+        arcs = distinct(np.concatenate([arcs, (near * size + sources)[sources != near]]))
+    far = np.repeat(np.arange(size), outside)
+    return np.concatenate([arcs % size, chance.integers(0, size, len(far))]), np.concatenate([arcs // size, far])
 
 
 TOPOLOGIES: dict[str, Callable[[int, Generator], Edges]] = {

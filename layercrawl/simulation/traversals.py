@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from layercrawl.arrays import Ints
 from layercrawl.draws import PRIME
-from layercrawl.matching.arrays import Ints
 from layercrawl.simulation.compiled import FLAG_BITS, LOW, OWN_IN, OWN_OUT, kernel, mixed, put_smallest_first
 
 

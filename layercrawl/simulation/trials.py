@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from layercrawl.arrays import Floats, Ints
 from layercrawl.cost import WHOLE_LIST, Policy
-from layercrawl.matching.arrays import Floats, Ints
 from layercrawl.sampling.base import Sampler
 from layercrawl.simulation.crawling import Crawled, Run, crawl
 from layercrawl.simulation.measures import KS, MEASURES, WEIGHTED_KS, Judge

@@ -5,7 +5,7 @@ They jump to a random one of `pool`.
 
 import numpy as np
 
-from layercrawl.matching.arrays import Ints
+from layercrawl.arrays import Ints
 from layercrawl.simulation.compiled import FLAG_BITS, LOW, kernel, mixed, put_smallest_first, uniform
 
 PLAIN, METROPOLIS, NON_BACKTRACKING = range(3)

@@ -9,11 +9,11 @@ from urllib.parse import quote_plus, urlencode
 
 from pydantic import SecretStr, model_validator
 
-from layercrawl.config.values import Strict
 from layercrawl.connectors.addresses import Address, sendable
 from layercrawl.connectors.base import HttpSettings, Session, Unmetered
 from layercrawl.connectors.exchange import Request, json_or_none
 from layercrawl.connectors.pauses import Paused
+from layercrawl.values import Strict
 
 EARLY = 0.9  # the share of its life after which a token is replaced
 _KEYS = {  # needed, and allowed besides

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, ClassVar, Generic
 
-from layercrawl.config.secrets import Secrets
 from layercrawl.connectors.base import ConnectorSettings, Context, Outcome, Session, SettingsT
 from layercrawl.connectors.tables.records import Layout
+from layercrawl.secrecy import Secrets
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ from typing import Any
 import psutil
 from pydantic import field_validator
 
-from layercrawl.config.values import Count, OneOrMore, Seconds, Size
 from layercrawl.connectors.base import ConnectorSettings, Outcome, Session
 from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import Answer, Ask, Table
 from layercrawl.connectors.tables.records import Layout
 from layercrawl.connectors.tables.templates import ONE, as_is, fill, variables_in
 from layercrawl.errors import ConfigError
+from layercrawl.values import Count, OneOrMore, Seconds, Size
 
 LARGEST_OUTPUT = 200 * 2**20
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|pwsh|python[0-9.]*|py|node|perl|ruby|rscript|php", re.I)

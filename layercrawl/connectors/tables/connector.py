@@ -9,13 +9,14 @@ from typing import Any
 
 import msgspec
 
-from layercrawl.connectors.base import PEERS, Connector, Context, Outcome, Page, Record, Session, Task
+from layercrawl.connectors.base import PEERS, Connector, Context, Outcome, Page, Session, Task
 from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import Answer, Ask, Table
 from layercrawl.connectors.tables.records import UNNAMED, Layout, values_by_account
 from layercrawl.connectors.tables.settings import TablesSettings
 from layercrawl.cost import Api
 from layercrawl.errors import ConfigError
+from layercrawl.parsing.rows import Record
 from layercrawl.plugins import plugin
 
 

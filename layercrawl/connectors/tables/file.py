@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from layercrawl import tables
-from layercrawl.config.values import OneOrMore
 from layercrawl.connectors.base import ConnectorSettings
 from layercrawl.connectors.index import indexed
 from layercrawl.connectors.tables.base import RowTable, as_json
@@ -19,6 +18,7 @@ from layercrawl.errors import ConfigError, suggestion
 from layercrawl.parsing.fields import every, items
 from layercrawl.parsing.rules import FieldPath
 from layercrawl.reporting import counted
+from layercrawl.values import OneOrMore
 
 INDEX_VERSION = 1
 Row = tuple[int, list[str], Any]  # its line or number, the accounts that it is about, and itself

@@ -7,10 +7,10 @@ from urllib.parse import urljoin
 import msgspec
 from pydantic import Field, model_validator
 
-from layercrawl.config.values import Count, Size, Strict
 from layercrawl.connectors.exchange import Reply
 from layercrawl.parsing.fields import as_text, getter
 from layercrawl.parsing.rules import FieldPath
+from layercrawl.values import Count, Size, Strict
 
 REMEMBERED = 100  # pages; `limit` ends a longer loop
 _KEYS = {  # needed, and allowed besides

@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from layercrawl.config.values import Count, OneOrMore, Size, Strict, problems_at
 from layercrawl.connectors.addresses import Address, checked_address
 from layercrawl.connectors.base import HttpSettings
 from layercrawl.connectors.exchange import Reply
@@ -16,6 +15,7 @@ from layercrawl.connectors.tables.auth import Auth
 from layercrawl.connectors.tables.paging import Paging
 from layercrawl.parsing.fields import every
 from layercrawl.parsing.rules import FieldPath
+from layercrawl.values import Count, OneOrMore, Size, Strict, problems_at
 
 MOST_BY_DEFAULT = 16  # requests in flight
 

@@ -5,11 +5,11 @@ from typing import Any
 from pydantic import SerializeAsAny, ValidationError
 from pydantic_core import InitErrorDetails
 
-from layercrawl.config.values import problem, problems_at, typed
 from layercrawl.connectors.base import ConnectorSettings
 from layercrawl.connectors.tables.base import Table
 from layercrawl.connectors.tables.records import UNNAMED
 from layercrawl.errors import suggestion
+from layercrawl.values import problem, problems_at, typed
 
 COMMON = "common"
 

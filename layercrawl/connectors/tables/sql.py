@@ -12,11 +12,11 @@ from urllib.parse import parse_qs, unquote, urlsplit
 from pydantic import SecretStr, field_validator
 
 from layercrawl import tables
-from layercrawl.config.values import Seconds
 from layercrawl.connectors.base import ConnectorSettings, Context
 from layercrawl.connectors.pauses import Paused
 from layercrawl.connectors.tables.base import RowsUnreadable, RowTable
 from layercrawl.errors import ConfigError
+from layercrawl.values import Seconds
 
 _NAME = r"\$node_name\b|\$\{node_name\}"
 _TEXT_COMMENT_OR_NAME = re.compile(rf"""'(?:[^']|'')*'|"[^"]*"|--.*|{_NAME}""")

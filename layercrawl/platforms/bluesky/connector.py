@@ -8,17 +8,17 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from layercrawl.config.values import OneOrMore, problems_at
 from layercrawl.connectors.base import SEARCH, Session, Unmetered, checked_origin
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
 from layercrawl.connectors.pauses import Paused
+from layercrawl.links.bluesky import valid_name
 from layercrawl.parsing.fields import getter
 from layercrawl.platforms.bluesky.replies import BlueskyReplies
-from layercrawl.platforms.bluesky.urls import valid_name
 from layercrawl.platforms.common.connector import ListSettings, Refused, SocialConnector, with_query
 from layercrawl.platforms.common.findings import Json
 from layercrawl.platforms.common.replies import PROFILE
 from layercrawl.platforms.common.walk import Walk
+from layercrawl.values import OneOrMore, problems_at
 
 _METHODS = {
     PROFILE: "actor.getProfile",

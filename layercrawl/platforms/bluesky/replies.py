@@ -5,10 +5,10 @@ from typing import Any
 
 from layercrawl.connectors.base import SEARCH
 from layercrawl.connectors.coverage import time_or_none
-from layercrawl.parsing.fields import every, getter
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, reference
+from layercrawl.links.recognising import urls_in
+from layercrawl.parsing.fields import every, filled, getter
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, reference
 from layercrawl.platforms.common.replies import PROFILE, Replies
-from layercrawl.platforms.urls import urls_in
 
 _POST = re.compile(r"at://(did:[^/]+)/app\.bsky\.feed\.post/([^/]+)")
 _LISTS = {"posts": "feed", SEARCH: "posts"}

@@ -10,17 +10,18 @@ from urllib.parse import urlencode
 
 import msgspec
 
-from layercrawl.config.secrets import Secrets
-from layercrawl.config.values import Count, Size
-from layercrawl.connectors.base import SEARCH, Connector, Outcome, Page, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.base import SEARCH, Connector, Outcome, Page, PlatformSettings, Session, Task
 from layercrawl.connectors.coverage import usual_pages
 from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.connectors.pauses import Paused
 from layercrawl.cost import Api
 from layercrawl.errors import ConfigError
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.common.findings import RULES, UNREADABLE, Json
 from layercrawl.platforms.common.replies import DATED, PEOPLE, PROFILE, Replies
 from layercrawl.platforms.common.walk import Walk
+from layercrawl.secrecy import Secrets
+from layercrawl.values import Count, Size
 
 OPTED_OUT = "it has opted out of being collected"
 _COUNTS = {"follows": "following", "followers": "followers", "posts": "post_count"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from layercrawl.parsing.fields import as_text
+from layercrawl.parsing.fields import as_text, filled
 
 RULES = Path(__file__).with_name("rules.yaml")
 LISTS = ("others", "posts", "originals", "reposts", "follows", "followers", "links")
@@ -16,10 +16,6 @@ Findings = dict[str, Any]  # the `account` that they are about, its `profile`, a
 Person = dict[str, Any]  # the `account` that stands for it; `id`, `main` and `aliases` if it has several names
 
 _HASHTAG = re.compile(r"(?<![\w/&])#(\w*[^\W\d]\w*)")
-
-
-def filled(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None and value != "" and value != []}
 
 
 def identifier(value: Json) -> str:

@@ -8,7 +8,6 @@ from urllib.parse import urljoin, urlsplit
 
 from pydantic import AfterValidator
 
-from layercrawl.config.values import Size
 from layercrawl.connectors.addresses import is_inward, origin, sendable
 from layercrawl.connectors.base import Session, checked_origin
 from layercrawl.connectors.exchange import REDIRECTS, Reply, Request
@@ -16,6 +15,7 @@ from layercrawl.connectors.pauses import LongWait, Paused
 from layercrawl.platforms.common.connector import Refused, SocialConnector, SocialSettings
 from layercrawl.platforms.common.replies import PROFILE
 from layercrawl.platforms.common.walk import Walk
+from layercrawl.values import Size
 
 MOST_REDIRECTS = 5
 MOST_WITNESSES = 3

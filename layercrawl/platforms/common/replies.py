@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from layercrawl.connectors.base import SEARCH, Record
+from layercrawl.connectors.base import SEARCH
 from layercrawl.connectors.exchange import json_or_none
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.common.findings import Findings, Json, Person, combined, hearsay
 
 PROFILE = "profile"

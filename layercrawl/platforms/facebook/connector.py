@@ -4,13 +4,13 @@ from typing import Any, ClassVar
 
 from layercrawl.connectors.base import Session
 from layercrawl.connectors.exchange import Reply
-from layercrawl.parsing.fields import getter, items
+from layercrawl.links.recognising import destination, urls_in
+from layercrawl.parsing.fields import filled, getter, items
 from layercrawl.platforms.common.connector import Refused
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, hashtags_in, identifier, numbered
+from layercrawl.platforms.common.findings import Findings, Json, Person, hashtags_in, identifier, numbered
 from layercrawl.platforms.common.graph_api import GraphConnector, GraphSettings
 from layercrawl.platforms.common.replies import PROFILE, Replies
 from layercrawl.platforms.common.walk import Walk
-from layercrawl.platforms.urls import destination, urls_in
 
 _PAGE = "id,name,username,about,category,link,website,fan_count,verification_status"
 _POST = "id,message,message_tags,created_time,permalink_url,shares,attachments{type,url,unshimmed_url}"

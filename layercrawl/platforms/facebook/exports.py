@@ -4,12 +4,13 @@ import re
 from datetime import UTC, datetime, tzinfo
 from zoneinfo import ZoneInfo
 
-from layercrawl.config.values import parse_time
 from layercrawl.errors import ConfigError
+from layercrawl.links.recognising import destination, urls_in
+from layercrawl.parsing.fields import filled
 from layercrawl.platforms.common.exports import Hints
-from layercrawl.platforms.common.findings import Findings, filled, hashtags_in, identifier, numbered, reference
+from layercrawl.platforms.common.findings import Findings, hashtags_in, identifier, numbered, reference
 from layercrawl.platforms.instagram.captions import of_caption
-from layercrawl.platforms.urls import destination, urls_in
+from layercrawl.values import parse_time
 
 Row = dict[str, str]  # without its empty cells
 CROWDTANGLE = {"post_created", "url", "user_name"}

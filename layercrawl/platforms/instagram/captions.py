@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
-from layercrawl.platforms.common.findings import filled, hashtags_in
-from layercrawl.platforms.urls import urls_in
+from layercrawl.links.recognising import urls_in
+from layercrawl.parsing.fields import filled
+from layercrawl.platforms.common.findings import hashtags_in
 
 _MENTION = re.compile(r"(?<![\w@./])@([A-Za-z0-9_.]{0,29}[A-Za-z0-9_])")
 

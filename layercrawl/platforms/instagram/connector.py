@@ -7,14 +7,14 @@ from pydantic import Field
 
 from layercrawl.connectors.base import Session
 from layercrawl.connectors.exchange import Reply
-from layercrawl.parsing.fields import getter, items
+from layercrawl.links.recognising import destination, urls_in
+from layercrawl.parsing.fields import filled, getter, items
 from layercrawl.platforms.common.connector import Refused
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier
 from layercrawl.platforms.common.graph_api import GraphConnector, GraphSettings
 from layercrawl.platforms.common.replies import PROFILE, Replies
 from layercrawl.platforms.common.walk import Walk
 from layercrawl.platforms.instagram.captions import of_caption
-from layercrawl.platforms.urls import destination, urls_in
 
 _USER = "id,username,name,biography,website,followers_count,follows_count,media_count"
 _MEDIA = "id,caption,timestamp,permalink,media_type,like_count,comments_count"

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from layercrawl.parsing.fields import every, getter
-from layercrawl.platforms.common.findings import Findings, Json, filled, identifier
+from layercrawl.parsing.fields import every, filled, getter
+from layercrawl.platforms.common.findings import Findings, Json, identifier
 from layercrawl.platforms.instagram.captions import of_caption
 
 

@@ -6,7 +6,6 @@ from urllib.parse import quote, urlsplit
 
 from pydantic import Field, SecretStr
 
-from layercrawl.config.values import OneOrMore
 from layercrawl.connectors.addresses import origin
 from layercrawl.connectors.base import SEARCH, Session
 from layercrawl.connectors.exchange import Reply, json_or_none
@@ -18,6 +17,7 @@ from layercrawl.platforms.common.hosts import HostsConnector, HostSettings
 from layercrawl.platforms.common.replies import DATED, PROFILE
 from layercrawl.platforms.common.walk import Walk
 from layercrawl.platforms.mastodon.replies import MastodonReplies
+from layercrawl.values import OneOrMore
 
 _LISTS = {"posts": "statuses", "follows": "following", "followers": "followers"}
 _ACCOUNT = r"([\w.-]{1,100})@([\w.-]{1,253}(?::[0-9]+)?)"

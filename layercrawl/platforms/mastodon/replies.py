@@ -6,8 +6,8 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from layercrawl.parsing.fields import every, getter
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, reference
+from layercrawl.parsing.fields import every, filled, getter
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, reference
 from layercrawl.platforms.common.markup import addresses, text_of
 from layercrawl.platforms.common.replies import PROFILE, Replies
 

@@ -8,16 +8,17 @@ from typing import ClassVar
 
 import msgspec
 
-from layercrawl.config.values import Count
-from layercrawl.connectors.base import Connector, Outcome, Page, PlatformSettings, Record, Session, Task
+from layercrawl.connectors.base import Connector, Outcome, Page, PlatformSettings, Session, Task
 from layercrawl.connectors.coverage import usual_pages
 from layercrawl.connectors.exchange import Reply, Request
 from layercrawl.connectors.pauses import Paused
 from layercrawl.cost import Api
+from layercrawl.links.recognising import destination
+from layercrawl.links.telegram import username
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.telegram.markup import Card, History, read_page
 from layercrawl.platforms.telegram.paging import Cursor, turn_page
-from layercrawl.platforms.telegram.urls import username
-from layercrawl.platforms.urls import destination
+from layercrawl.values import Count
 
 WELL_KNOWN_CHANNEL = "telegram"
 _NO_HISTORY = {
@@ -113,7 +114,7 @@ class TelegramConnector(Connector[TelegramSettings]):
             reply = await self._get(f"/{name}", session, retry)
             if reply.status and 300 <= reply.status < 400:  # a reserved name is sent on to the home page
                 return _Answer(reply, Card("unknown", {}))
-        return _Answer(reply, read_page(reply.body) if reply.status == 200 else None)
+        return _Answer(reply, read_page(reply.body, in_outline=True) if reply.status == 200 else None)
 
     async def _get(self, path: str, session: Session, retry: bool) -> Reply:
         request = Request(self.settings.base_url + path)

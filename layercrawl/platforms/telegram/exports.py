@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from layercrawl.config.values import parse_time
-from layercrawl.parsing.fields import every, getter
+from layercrawl.links.recognising import destination
+from layercrawl.parsing.fields import every, filled, getter
 from layercrawl.platforms.common.exports import Unwanted
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, reference
-from layercrawl.platforms.urls import destination
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, reference
+from layercrawl.values import parse_time
 
 Entity = tuple[str, str, str | None]  # its type, its text, and the address or the account's number behind it
 _PEERS = ("channel_id", "user_id", "chat_id")

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -10,7 +11,7 @@ from urllib.parse import parse_qs
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from layercrawl.platforms.telegram.urls import username
+from layercrawl.links.telegram import username
 
 _PREFIX = "tgme_widget_message_"
 _MEDIA = {
@@ -23,7 +24,7 @@ _MEDIA = {
     "location_wrap": "location",
     "poll": "poll",
 }
-_FIELDS = ("date", "views", "from_author", "meta", "forwarded_from_name", "reply", "link_preview", "poll_question")
+_FIELDS = ("views", "from_author", "meta", "forwarded_from_name", "reply", "link_preview", "poll_question")
 # One pass over a block finds all its parts, which is quicker than a query for each.
 _PARTS = ", ".join(
     [*(f".{_PREFIX}{name}" for name in (*_FIELDS, *_MEDIA)), ".js-message_text", ".tgme_reaction", "a.url_button"]
@@ -46,10 +47,11 @@ class Card:
     has_preview: bool = False
 
 
-def read_page(body: bytes) -> History | Card | None:
+def read_page(body: bytes, *, in_outline: bool = False) -> History | Card | None:
+    """In outline, a message has only what paging needs."""
     page = LexborHTMLParser(body.decode("utf-8", "replace"))
     if history := page.css_first("section.tgme_channel_history"):
-        return _history(page, history)
+        return _history(page, history, _outline if in_outline else _message)
     if page.css_first(".tgme_page") and not page.css_first(".tgme_page_post"):
         return _card(page)
     # Reserved and blocked names lead to Telegram's home page.
@@ -62,9 +64,11 @@ def number(text: str | None) -> int | None:
     return int(Decimal(match[1]) * _FACTORS[match[2]]) if match else None
 
 
-def _history(page: LexborHTMLParser, section: LexborNode) -> History:
+def _history(
+    page: LexborHTMLParser, section: LexborNode, read: Callable[[LexborNode], dict[str, Any] | None]
+) -> History:
     blocks = section.css("div.tgme_widget_message[data-post]")
-    messages = sorted(filter(None, map(_message, blocks)), key=lambda message: message["id"])
+    messages = sorted(filter(None, map(read, blocks)), key=lambda message: message["id"])
     profile: dict[str, Any] = {"type": "channel"}
     if header := page.css_first(".tgme_channel_info"):
         counters = {
@@ -121,9 +125,16 @@ def _card(page: LexborHTMLParser) -> Card:
     return Card(kind, profile | _about(title, description), has_preview)
 
 
-def _message(block: LexborNode) -> dict[str, Any] | None:
+def _outline(block: LexborNode) -> dict[str, Any] | None:
     channel, _, post = (_attribute(block, "data-post") or "").partition("/")
     if not re.fullmatch(r"[0-9]{1,18}", post):
+        return None
+    time = block.css_first(f".{_PREFIX}date time[datetime]")
+    return {"id": int(post), "channel": username(channel), "time": _attribute(time, "datetime")}
+
+
+def _message(block: LexborNode) -> dict[str, Any] | None:
+    if not (outline := _outline(block)):
         return None
     parts: dict[str, list[LexborNode]] = {}
     media: list[tuple[str, LexborNode]] = []
@@ -135,14 +146,11 @@ def _message(block: LexborNode) -> dict[str, Any] | None:
             if part in _MEDIA:
                 media.append((_MEDIA[part], node))
     first = {name: nodes[0] for name, nodes in parts.items()}
-    text, date, meta, forward = (first.get(name) for name in ("js-message_text", "date", "meta", "forwarded_from_name"))
+    text, meta, forward = (first.get(name) for name in ("js-message_text", "meta", "forwarded_from_name"))
     hrefs = _hrefs(text)
     members = (re.search(r"/([0-9]{1,18})\?single", _attribute(node, "href") or "") for _, node in media)
     reactions = [number(node.text(deep=False).strip()) or 0 for node in parts.get("tgme_reaction", [])]
-    return {
-        "id": int(post),
-        "channel": username(channel),
-        "time": _attribute(date and date.css_first("time[datetime]"), "datetime"),
+    return outline | {
         "text": _text(text),
         "views": number(_text(first.get("views"))),
         "signature": _text(first.get("from_author")),

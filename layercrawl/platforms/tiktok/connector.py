@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import SecretStr
 
-from layercrawl.config.values import OneOrMore, Size
 from layercrawl.connectors.base import SEARCH, Session
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
 from layercrawl.connectors.pauses import Paused, Quota
@@ -21,6 +20,7 @@ from layercrawl.platforms.common.findings import Json
 from layercrawl.platforms.common.replies import DATED, PEOPLE, PROFILE
 from layercrawl.platforms.common.walk import Walk
 from layercrawl.platforms.tiktok.replies import TikTokReplies
+from layercrawl.values import OneOrMore, Size
 
 _VIDEO = (
     "id,username,create_time,video_description,hashtag_names,video_mention_list,"

@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
-from layercrawl.parsing.fields import every, getter
-from layercrawl.platforms.common.findings import Findings, Json, filled, identifier, reference
-from layercrawl.platforms.urls import urls_in
+from layercrawl.links.recognising import urls_in
+from layercrawl.parsing.fields import every, filled, getter
+from layercrawl.platforms.common.findings import Findings, Json, identifier, reference
 
 
 def from_capture(data: Json) -> Findings:

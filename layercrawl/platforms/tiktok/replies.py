@@ -3,9 +3,10 @@
 from datetime import UTC, datetime
 
 from layercrawl.connectors.base import SEARCH
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, reference
+from layercrawl.links.recognising import urls_in
+from layercrawl.parsing.fields import filled
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, reference
 from layercrawl.platforms.common.replies import PROFILE, Replies
-from layercrawl.platforms.urls import urls_in
 
 _LISTS = {"posts": "videos", SEARCH: "videos", "follows": "user_following", "followers": "user_followers"}
 

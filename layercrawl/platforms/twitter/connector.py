@@ -7,7 +7,6 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import SecretStr
 
-from layercrawl.config.values import OneOrMore, Size
 from layercrawl.connectors.base import SEARCH, Session
 from layercrawl.connectors.coverage import limit_of
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
@@ -18,6 +17,7 @@ from layercrawl.platforms.common.findings import Json
 from layercrawl.platforms.common.replies import PEOPLE, PROFILE
 from layercrawl.platforms.common.walk import Walk
 from layercrawl.platforms.twitter.replies import TwitterReplies
+from layercrawl.values import OneOrMore, Size
 
 _USER = {"user.fields": "created_at,description,entities,protected,public_metrics,url,verified"}
 _POST = "author_id,created_at,lang,in_reply_to_user_id,referenced_{0}s,entities,public_metrics,note_{0}"

@@ -5,9 +5,9 @@ from datetime import datetime
 from html import unescape
 from typing import Any
 
-from layercrawl.parsing.fields import every, getter
+from layercrawl.parsing.fields import every, filled, getter
 from layercrawl.platforms.common.exports import Unwanted
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, numbered, reference
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, numbered, reference
 from layercrawl.platforms.common.replies import PROFILE
 from layercrawl.platforms.twitter.replies import TwitterReplies, as_repost, language, without_own_parts
 

@@ -4,10 +4,10 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
-from layercrawl.parsing.fields import every
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, identifier, numbered, reference
+from layercrawl.links.recognising import destination
+from layercrawl.parsing.fields import every, filled
+from layercrawl.platforms.common.findings import Findings, Json, Person, identifier, numbered, reference
 from layercrawl.platforms.common.replies import PEOPLE, PROFILE, Replies
-from layercrawl.platforms.urls import destination
 
 _REFERENCES = {"retweeted": "repost_of", "reposted": "repost_of", "quoted": "quote_of", "replied_to": "reply_to"}
 _PROFILE_LINKS = every("entities.url.urls[].expanded_url"), every("entities.description.urls[].expanded_url")

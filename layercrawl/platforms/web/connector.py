@@ -9,17 +9,18 @@ from urllib.parse import urljoin, urlsplit
 
 from pydantic import Field
 
-from layercrawl.connectors.base import TRACE, Context, Outcome, Page, Record, Session, Task, Unmetered
+from layercrawl.connectors.base import TRACE, Context, Outcome, Page, Session, Task, Unmetered
 from layercrawl.connectors.exchange import REDIRECTS, Reply
+from layercrawl.links.recognising import destination
+from layercrawl.links.web import site_of
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.common.connector import OPTED_OUT, Refused
 from layercrawl.platforms.common.findings import Json
 from layercrawl.platforms.common.hosts import MOST_REDIRECTS, HostsConnector, HostSettings
 from layercrawl.platforms.common.replies import PROFILE
 from layercrawl.platforms.common.walk import Walk
-from layercrawl.platforms.urls import destination
 from layercrawl.platforms.web.replies import WebReplies
 from layercrawl.platforms.web.robots import Robots
-from layercrawl.platforms.web.urls import site_of
 
 MOST_FEEDS = 3  # of those that a page announces
 LONGEST_DELAY = 120

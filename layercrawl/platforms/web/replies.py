@@ -8,11 +8,12 @@ from typing import Any
 import feedparser
 from selectolax.lexbor import LexborHTMLParser
 
-from layercrawl.platforms.common.findings import Findings, Json, Person, filled, reference
+from layercrawl.links.recognising import destination
+from layercrawl.links.web import read
+from layercrawl.parsing.fields import filled
+from layercrawl.platforms.common.findings import Findings, Json, Person, reference
 from layercrawl.platforms.common.markup import addresses, text_of
 from layercrawl.platforms.common.replies import PROFILE, Replies
-from layercrawl.platforms.urls import destination
-from layercrawl.platforms.web.urls import read
 
 _FEEDS = ", ".join(f'link[rel~="alternate" i][type*="{kind}+xml" i]' for kind in ("rss", "atom", "rdf"))
 _ON_MASTODON = re.compile(r"https://(?!(?:www\.)?(?:medium|substack)\.com)([^/]+)/@([\w.-]+)/?")

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from layercrawl.connectors.base import Context, Outcome, Page, Session, Task
 from layercrawl.connectors.coverage import Coverage, time_or_none
+from layercrawl.links.youtube import is_channel_id
 from layercrawl.parsing.fields import getter
 from layercrawl.platforms.youtube.client import Call, Client
 from layercrawl.platforms.youtube.records import listed, videos_in
 from layercrawl.platforms.youtube.settings import YouTubeSettings
-from layercrawl.platforms.youtube.urls import is_channel_id
 
 PER_CALL = 50
 MOST_SUBSCRIPTIONS = 1000  # that the API gives

@@ -5,12 +5,12 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import urlencode
 
-from layercrawl.config.secrets import Secrets
 from layercrawl.connectors.base import Session
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
 from layercrawl.connectors.pauses import Paused, Quota
 from layercrawl.parsing.fields import every
 from layercrawl.platforms.youtube.settings import API, WELL_KNOWN_CHANNEL, YouTubeSettings
+from layercrawl.secrecy import Secrets
 
 _SPENT = {"quotaExceeded", "dailyLimitExceeded"}
 _THROTTLED = {"rateLimitExceeded", "userRateLimitExceeded"}

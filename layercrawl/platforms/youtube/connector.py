@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import ClassVar
 
 from layercrawl import cost
-from layercrawl.connectors.base import TRACE, Connector, Context, Page, Record, Session, Task
+from layercrawl.connectors.base import TRACE, Connector, Context, Page, Session, Task
 from layercrawl.connectors.coverage import usual_pages
-from layercrawl.platforms.urls import destination
+from layercrawl.links.recognising import destination
+from layercrawl.links.youtube import is_channel_id
+from layercrawl.parsing.rows import Record
 from layercrawl.platforms.youtube import records
 from layercrawl.platforms.youtube.api import PER_CALL, Api
 from layercrawl.platforms.youtube.feeds import Feeds
 from layercrawl.platforms.youtube.settings import WEBSITE, YouTubeSettings
-from layercrawl.platforms.youtube.urls import is_channel_id
 
 
 class YouTubeConnector(Connector[YouTubeSettings]):

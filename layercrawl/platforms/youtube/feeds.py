@@ -10,9 +10,9 @@ from layercrawl.connectors.base import PEERS, Context, Outcome, Page, Session, T
 from layercrawl.connectors.coverage import Coverage
 from layercrawl.connectors.exchange import Reply, Request, json_or_none
 from layercrawl.connectors.pauses import Paused
+from layercrawl.links.youtube import PLATFORM, is_channel_id
 from layercrawl.platforms.youtube.records import author_of, read_feed
 from layercrawl.platforms.youtube.settings import WEBSITE, WELL_KNOWN_CHANNEL, YouTubeSettings
-from layercrawl.platforms.youtube.urls import PLATFORM, is_channel_id
 
 FEED_LENGTH = 15
 _REFUSALS = {

@@ -7,11 +7,12 @@ from xml.etree import ElementTree
 
 import regex
 
-from layercrawl.connectors.base import Page, Record
+from layercrawl.connectors.base import Page
 from layercrawl.connectors.exchange import json_or_none
+from layercrawl.links.recognising import destination, urls_in
+from layercrawl.links.youtube import is_channel_id
 from layercrawl.parsing.fields import every, getter, items
-from layercrawl.platforms.urls import destination, urls_in
-from layercrawl.platforms.youtube.urls import is_channel_id
+from layercrawl.parsing.rows import Record
 
 _HASHTAG = regex.compile(r"(?<!\S)#(\w*[^\W\d]\w*)")
 _SPACES = {

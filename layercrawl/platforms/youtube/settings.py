@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field, SecretStr
 
-from layercrawl.config.values import Count, OneOrMore, Size
 from layercrawl.connectors.base import PlatformSettings
+from layercrawl.values import Count, OneOrMore, Size
 
 Part = Literal["uploads", "statistics", "featured", "subscriptions"]
 API, WEBSITE = "https://youtube.googleapis.com", "https://www.youtube.com"

@@ -4,16 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from layercrawl.platforms import threads
-from layercrawl.platforms.base import SHORTLINK, Address, Link, Platform
-from layercrawl.platforms.bluesky import urls as bluesky
-from layercrawl.platforms.facebook import urls as facebook
-from layercrawl.platforms.instagram import urls as instagram
-from layercrawl.platforms.mastodon import urls as mastodon
-from layercrawl.platforms.telegram import urls as telegram
-from layercrawl.platforms.tiktok import urls as tiktok
-from layercrawl.platforms.twitter import urls as twitter
-from layercrawl.platforms.youtube import urls as youtube
+from layercrawl.links import bluesky, facebook, instagram, mastodon, telegram, threads, tiktok, twitter, youtube
+from layercrawl.links.base import SHORTLINK, Address, Link, Platform
 
 PLATFORMS: dict[str, Platform] = {
     module.PLATFORM.name: module.PLATFORM

@@ -1,6 +1,6 @@
 """Instagram's URL rules."""
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
 
 RESERVED = {
     *("_u", "about", "accounts", "developer", "direct", "explore", "highlights", "legal", "p", "reel", "reels"),

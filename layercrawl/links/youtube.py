@@ -2,7 +2,7 @@
 
 import re
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
 
 RESERVED = {
     *("about", "account", "ads", "attribution_link", "browse", "c", "channel", "channels", "clip", "creators", "e"),

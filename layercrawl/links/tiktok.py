@@ -1,6 +1,6 @@
 """TikTok's URL rules."""
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
 
 
 def _name(segment: str) -> str | None:

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from hashlib import sha256
 from typing import Any
@@ -20,11 +21,13 @@ from layercrawl.naming import Naming
 from layercrawl.parsing.fields import ALSO_FILLS
 from layercrawl.parsing.language import known_languages
 from layercrawl.parsing.parser import Parser
+from layercrawl.parsing.rows import Batch, Record
 from layercrawl.parsing.rules import KEPT_BY_LAYERCRAWL, Rules
 from layercrawl.plugins import plugin
-from layercrawl.privacy.forgotten import Forgotten
+from layercrawl.replay.forgotten import Forgotten
 
 WEB = "*web"  # among the fingerprints, the web's layer, since that makes nodes of every layer's links
+_ANY_TIME = datetime.fromtimestamp(0, UTC)
 
 
 @cache
@@ -59,7 +62,7 @@ class Blueprint:
         self.filters: dict[str, Filter] = {name: _with_window(config, layer) for name, layer in self.layers.items()}
         self.forgotten = Forgotten(journal.store)
         self.unreadable: Counter[str] = Counter()
-        self._parsers: dict[tuple[str, str], Parser] = {}
+        self._parsers: dict[tuple[str, str, bool], Parser] = {}
 
     @cached_property
     def seeds(self) -> list[Seed]:
@@ -117,12 +120,20 @@ class Blueprint:
     def all_rule_sets(self, layer: str) -> list[Rules]:
         return [*(built_in_rules(each.type) for each in self.layers[layer].sources.values()), self.layers[layer].parser]
 
-    def parser(self, layer: str, connector: str) -> Parser:
-        if (layer, connector) not in self._parsers:
-            self._parsers[layer, connector] = Parser(
-                layer, self.rule_sets(layer, connector), self.naming, self.unreadable
-            )
-        return self._parsers[layer, connector]
+    def parser(self, layer: str, connector: str, *, is_trial: bool = False) -> Parser:
+        """What a trial cannot read is not counted."""
+        if (key := (layer, connector, is_trial)) not in self._parsers:
+            unreadable = Counter[str]() if is_trial else self.unreadable
+            self._parsers[key] = Parser(layer, self.rule_sets(layer, connector), self.naming, unreadable)
+        return self._parsers[key]
+
+    def tried(self, layer: str, connector: str, record: Record) -> Batch | None:
+        """The rows that a record would give. None if a rule fails on it, which replaying it will report."""
+        try:
+            self.parser(layer, connector, is_trial=True).parse(record, 0, _ANY_TIME, batch := Batch(0))
+        except ConfigError:
+            return None
+        return batch
 
     def rule_fingerprints(self) -> dict[str, str]:
         """A fallback's rules are no part of it: adding one changes nothing that has been read."""

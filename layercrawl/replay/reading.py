@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from layercrawl.archive.journal import PAGES, Journal, StoredPage, StoredTask
-from layercrawl.connectors.base import REDACTED, Page, Record
+from layercrawl.connectors.base import REDACTED, Page
 from layercrawl.connectors.tables.records import joined
+from layercrawl.parsing.rows import Record
 from layercrawl.plugins import plugin
 
 

@@ -1,6 +1,6 @@
 """Telegram's URL rules."""
 
-from layercrawl.platforms.base import OTHER, Address, Link, Platform, account, digits, fitting, message
+from layercrawl.links.base import OTHER, Address, Link, Platform, account, digits, fitting, message
 
 RESERVED = {
     *("addemoji", "addlist", "addstickers", "addstyle", "addtheme", "auction", "bg", "boost", "c", "call"),

@@ -1,6 +1,6 @@
 """Bluesky's URL rules."""
 
-from layercrawl.platforms.base import OTHER, Address, Link, Platform, account, fitting, message, plain_handle
+from layercrawl.links.base import OTHER, Address, Link, Platform, account, fitting, message, plain_handle
 
 
 def valid_name(text: str) -> str | None:

@@ -1,6 +1,6 @@
 """The URL rules of X, whose platform name here is `twitter`."""
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
 
 RESERVED = {
     *("compose", "explore", "hashtag", "home", "i", "intent", "jobs", "login", "logout", "messages"),

@@ -6,9 +6,6 @@ from functools import cached_property, partial
 from layercrawl.archive.journal import Journal, end_of
 from layercrawl.archive.ledger import Ledger
 from layercrawl.config.source import Source
-from layercrawl.crawl.actors import Actors
-from layercrawl.crawl.blueprint import WEB, Blueprint
-from layercrawl.crawl.replay import Replay
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.graph.annotating import absent, accounts_to_annotate, annotate_accounts, annotate_actors
 from layercrawl.graph.database import Database, Transaction
@@ -17,6 +14,9 @@ from layercrawl.graph.marker import UNFINISHED, Marker
 from layercrawl.graph.settling import Touched, settle
 from layercrawl.graph.topology import KEYS_PER_STEP, judge_topology, next_keys
 from layercrawl.parsing.rows import Label
+from layercrawl.replay.actors import Actors
+from layercrawl.replay.applying import Replay
+from layercrawl.replay.blueprint import WEB, Blueprint
 from layercrawl.reporting import Reporter, counted
 
 NAMES_SHOWN = 5

@@ -2,20 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import replace
+from typing import Self
 
 from layercrawl.archive.store import Store
+from layercrawl.hashes import hasher
 from layercrawl.naming import id_of
 from layercrawl.parsing.rows import AUTHORSHIP, Batch
-from layercrawl.privacy.hashes import hasher
 
 STAND_IN = "~forgotten"  # the id under which the journal still counts such an account
 
 
 class Forgotten:
-    def __init__(self, store: Store, also: Iterable[str] = ()) -> None:
+    def __init__(self, store: Store) -> None:
         self.hashed = hasher(store.project_id, "forgotten")
-        self.hashes = {each for (each,) in store.rows("SELECT hash FROM forgotten")} | set(map(self.hashed, also))
+        self.hashes = {each for (each,) in store.rows("SELECT hash FROM forgotten")}
+
+    def with_also(self, keys: Iterable[str]) -> Self:
+        wider = copy(self)
+        wider.hashes = self.hashes | set(map(self.hashed, keys))
+        return wider
 
     def __contains__(self, key: str | None) -> bool:
         return bool(self.hashes and key and (self.hashed(key) in self.hashes or id_of(key).startswith(STAND_IN)))

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
-from layercrawl.platforms.base import Link, Platform
-from layercrawl.platforms.urls import WRAPPER_DEPTH, classify
+from layercrawl.links.base import Link, Platform
+from layercrawl.links.recognising import WRAPPER_DEPTH, classify
 
 _TRACKING = re.compile(
     r"utm_\w+|(fb|g|y|ms|d)clid|igsh(id)?|mc_[ce]id|ref_(src|url)|wt_?z?mc|wt\.mc_id|xtor|at_(medium|campaign)|amp"

@@ -1,6 +1,6 @@
 """Mastodon's URL rules. Other sites use `/@name` too, so only listed instances count."""
 
-from layercrawl.platforms.base import OTHER, Address, Link, Platform, account, digits, fitting, message
+from layercrawl.links.base import OTHER, Address, Link, Platform, account, digits, fitting, message
 
 INSTANCES = (
     *("chaos.social", "fosstodon.org", "hachyderm.io", "infosec.exchange", "mas.to", "mastodon.online"),

@@ -10,9 +10,9 @@ from layercrawl.archive.samples import Memory, Samples
 from layercrawl.errors import ConfigError, LayercrawlError
 from layercrawl.export.sheets import text
 from layercrawl.graph.queries import plain
+from layercrawl.graph.sample import current_steps
 from layercrawl.graph.topology import KEYS_PER_STEP
 from layercrawl.reporting import counted
-from layercrawl.sampling.sample import current_steps
 from layercrawl.sampling.slots import wishes
 from layercrawl.workspace import Workspace
 

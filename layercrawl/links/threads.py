@@ -1,7 +1,7 @@
 """The URL rules of Threads."""
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
-from layercrawl.platforms.instagram.urls import CODE
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, fitting, message
+from layercrawl.links.instagram import CODE
 
 
 def read(address: Address) -> Link:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from layercrawl.archive.journal import Journal
 from layercrawl.archive.matchings import Matchings
-from layercrawl.crawl.blueprint import fingerprint
 from layercrawl.graph.actors import current_keys, lay_over, seed_actors
 from layercrawl.graph.database import Database
 from layercrawl.graph.marker import Marker
@@ -13,6 +12,7 @@ from layercrawl.matching.assignment import Assignment
 from layercrawl.matching.decisions import Decision, DecisionFile
 from layercrawl.matching.profiles import Pair
 from layercrawl.naming import Naming
+from layercrawl.replay.blueprint import fingerprint
 from layercrawl.reporting import Reporter, counted
 
 

@@ -7,16 +7,16 @@ from functools import partial
 from layercrawl.archive.journal import Entry, Journal, StoredPage, StoredTask, end_of
 from layercrawl.archive.matchings import Matchings
 from layercrawl.config.seeds import Seed
-from layercrawl.connectors.base import IMPORT, SEARCH, TRACE, Record
-from layercrawl.crawl.blueprint import Blueprint
-from layercrawl.crawl.reading import Reader
+from layercrawl.connectors.base import IMPORT, SEARCH, TRACE
 from layercrawl.graph.database import Transaction
 from layercrawl.graph.layout import lay_out
 from layercrawl.graph.marker import Marker
 from layercrawl.graph.topology import judge_topology
 from layercrawl.graph.writer import Writer
 from layercrawl.naming import MessageName, make_key
-from layercrawl.parsing.rows import Batch, Props
+from layercrawl.parsing.rows import Batch, Props, Record
+from layercrawl.replay.blueprint import Blueprint
+from layercrawl.replay.reading import Reader
 from layercrawl.reporting import Advance
 
 BATCH_SIZE = 25_000  # edges, roughly

@@ -1,6 +1,6 @@
 """Facebook's URL rules. A page's name and its number cannot be matched without a request."""
 
-from layercrawl.platforms.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
+from layercrawl.links.base import OTHER, SHORTLINK, Address, Link, Platform, account, digits, fitting, message
 
 RESERVED = {
     *("about", "ads", "business", "dialog", "events", "gaming", "groups", "hashtag", "help", "home", "legal"),

@@ -1,0 +1,1 @@
+"""Makes the graph of the archive, and keeps it so."""
