@@ -1,100 +1,80 @@
-"""Times each command, through the command line and through Python, on freshly invented Telegram worlds.
+"""Times each command, on the command line and from Python, on inputs of three sizes."""
 
-uv run python benchmarks/features.py 20 500
-"""
-
-import json
-import multiprocessing
-import random
-import sys
-import tempfile
-import time
+import shlex
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import Any
 
-from aiohttp import web
-from snowball import time_command
+from inputs import network_config, telegram_config, write_network
+from measuring import Cost, print_table, scratch_project, time_call, time_command
 
-from layercrawl import Project
-from layercrawl.demo import pages
-from layercrawl.demo.world import EVENTS
-from layercrawl.server.local import free_ports
-
-MESSAGES = 200  # in each channel; a fifth are forwards, and a fifth have a link
-
-
-def serve(channels: int, port: int, seed: int, ready: Callable[[], None]) -> None:
-    chance, served = random.Random(seed), {}
-    for at in range(channels):
-        channel = pages.Channel(f"chan{at}", f"Channel {at}", at + 1, chance.randrange(10_000))
-        for number in range(1, MESSAGES + 1):
-            text = " ".join(chance.choices(EVENTS, k=3))
-            post = pages.Post(number, datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=number), text)
-            other, roll = f"https://t.me/chan{int(channels * chance.random() ** 2)}", chance.random()
-            post.forwarded_from = ("Source", f"{other}/{chance.randint(1, MESSAGES)}") if roll < 0.2 else None
-            post.links = [other] if roll > 0.8 else []
-            channel.posts.append(post)
-        for before in (None, *range(21, MESSAGES, 20)):
-            served[f"/s/chan{at}" + (f"?before={before}" if before else "")] = pages.history(channel, before)
-
-    async def answer(request: web.Request) -> web.Response:
-        return web.Response(text=served[request.path_qs])
-
-    application = web.Application()
-    application.add_routes([web.get("/s/{name}", answer)])
-    web.run_app(application, host="127.0.0.1", port=port, print=lambda _: ready())
-
-
-def time_features(channels: int, port: int, *, by_command: bool) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as scratch:
-        folder, project = Path(scratch), Project(scratch)
-        connector = {"type": "telegram", "base_url": f"http://127.0.0.1:{port}", "requests_per_second": 10**5}
-        layers = {"telegram": {"connector": connector | {"concurrency": 4}}}
-        config = {"seeds": {"telegram": [f"chan{at}" for at in range(channels)]}, "layers": layers}
-        (folder / "layercrawl.yaml").write_text(json.dumps(config), encoding="utf-8")
-        count = "MATCH (m:Message) RETURN count(m)"
-        steps: dict[str, tuple[list[str], Callable[[], object]]] = {
-            "check": (["check"], project.check),
-            "db start, first time": (["db", "start"], project.db_start),
-            "hop": (["hop"], project.hop),
-            "status": (["status"], project.status),
-            "query": (["query", count], lambda: project.table(count)),
-            "rebuild, with its new server": (["rebuild"], project.rebuild),
-        }
-        seconds = {}
-        try:
-            for name, (arguments, method) in steps.items():
-                started = time.monotonic()
-                time_command(folder, *arguments) if by_command else method()
-                seconds[name] = time.monotonic() - started
-            assert project.table(count).rows == [[channels * MESSAGES]]
-        finally:
-            project.db_stop()
-    return seconds
+# Each command, and the method of `Project` that does the same.
+ON_A_NETWORK = {
+    "check": "check()",
+    "db start": "db_start()",
+    "run": "run()",
+    "status": "status()",
+    "query --saved most_referenced": "query(saved='most_referenced')",
+    **{f"export n.{end}": f"export('n.{end}')" for end in ("graphml", "gexf", "csv", "parquet", "mpx")},
+    "export p.graphml --pseudonymise": "export('p.graphml', pseudonymise=True)",
+    "export a.csv --table accounts": "accounts()",
+    "report": "report()",
+    "plan --budget 1h --rate 1": "plan(budget='1h', rate=1)",
+    "methods": "methods()",
+    "pack p.zip": "pack('p.zip')",
+    "unpack p.zip copy": "unpack('p.zip', 'copy')",
+}
+ON_MESSAGES = {
+    "try chan0": "try_account('chan0')",
+    "db start": "db_start()",
+    "hop": "hop()",
+    "hop --dry-run": "dry_run()",
+    "status": "status()",
+    "query --saved messages_by_week": "query(saved='messages_by_week')",
+    "export n.graphml --level messages": "export('n.graphml', level='messages')",
+    "export n.graphml --shared urls": "export('n.graphml', shared='urls')",
+    "export m.csv --table messages": "messages()",
+    "export m.xlsx --table messages": "export('m.xlsx', table='messages')",
+    "report": "report()",
+    "match": "match()",
+    "refresh --older-than 0": "refresh(older_than=0)",
+    "forget chan1 --yes": "forget('chan1')",
+    "match copies": "match_copies()",
+}
 
 
-def main() -> None:
-    columns = {}
-    for channels in map(int, sys.argv[1:]):
-        port, ready = free_ports()[0], multiprocessing.Event()
-        server = multiprocessing.Process(target=serve, args=(channels, port, random.getrandbits(32), ready.set))
-        server.start()
-        try:
-            ready.wait()
-            for way in ("command", "Python"):
-                timed = time_features(channels, port, by_command=way == "command")
-                columns[f"{channels * MESSAGES:,} messages, {way}"] = timed
-        finally:
-            server.terminate()
-    print_columns(columns)
+def on_networks(scratch: Path, large: int) -> None:
+    def config(edges: int) -> AbstractContextManager[dict[str, Any]]:
+        return nullcontext(network_config(write_network(scratch / "edges.txt", edges)))
+
+    _time_all(ON_A_NETWORK, "edges", config, large)
 
 
-def print_columns(columns: dict[str, dict[str, float]]) -> None:
-    print(f"| Seconds | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
-    for name in next(iter(columns.values())):
-        print(f"| {name} | {' | '.join(f'{seconds[name]:.1f}' for seconds in columns.values())} |")
+def on_messages(_: Path, large: int) -> None:
+    _time_all(ON_MESSAGES, "messages", telegram_config, large // 10)
 
 
-if __name__ == "__main__":
-    main()
+def _time_all(
+    steps: dict[str, str], unit: str, make: Callable[[int], AbstractContextManager[dict[str, Any]]], largest: int
+) -> None:
+    sizes = [largest // 100, largest // 10, largest]
+    commands: dict[str, list[Cost]] = {command: [] for command in steps}
+    calls: dict[str, list[Cost]] = {command: [] for command in steps}
+    for size in sizes:
+        with make(size) as config:
+            with scratch_project(config) as project:
+                for command in steps:
+                    commands[command].append(time_command(project.folder, *shlex.split(command)))
+            with scratch_project(config) as project:
+                for command, call in steps.items():
+                    calls[command].append(time_call(project.folder, call))
+
+    def row(command: str) -> list[str]:
+        own = commands[command]
+        times = (f"{one.seconds:.1f} ({other.seconds:.1f})" for one, other in zip(own, calls[command], strict=True))
+        memory = f"{own[1].megabytes:.0f}, {own[2].megabytes:.0f}"
+        return [f"`{command}`", *times, memory, f"{own[2].server_cpu:.1f}", f"{own[2].server_megabytes:.0f}"]
+
+    header = ["Seconds (from Python)", f"{sizes[0]:,} {unit}", *(f"{size:,}" for size in sizes[1:])]
+    print_table([*header, "MB", "Neo4j's CPU seconds", "Neo4j's MB"], map(row, steps))

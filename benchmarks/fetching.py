@@ -17,7 +17,7 @@ from typing import Any
 from urllib.request import urlopen
 
 from aiohttp import web
-from snowball import time_command
+from measuring import time_command
 
 from layercrawl import Project
 from layercrawl.demo import pages

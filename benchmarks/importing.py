@@ -7,16 +7,13 @@ import json
 import random
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-from snowball import time_command
+from measuring import time_command, writer_alone
 
 from layercrawl import Project
-from layercrawl.crawl.replay import Replay
 from layercrawl.demo.world import EVENTS
 
 
@@ -48,21 +45,6 @@ def edges(size: int) -> Iterator[str]:
         yield f"{random.randrange(size // 10)},{int(size / 10 * random.random() ** 2)}\n"
 
 
-def writer_alone(project: Project) -> float:
-    """The seconds that a rebuild spends in its transactions, when nothing else runs beside them."""
-    spent = 0.0
-
-    def write_at_once(replay: Replay, position: int, work: Callable[..., None]) -> None:
-        nonlocal spent
-        start = time.perf_counter()
-        replay._marker.advance(position, work)
-        spent, replay._queued = spent + time.perf_counter() - start, position
-
-    with patch.object(Replay, "_queue", write_at_once):
-        project.rebuild()
-    return spent
-
-
 if __name__ == "__main__":
     print("| | Lines | `import`, seconds | MB | The writer alone, seconds | Share of its rate |")
     for size in map(int, sys.argv[1:]):
@@ -74,7 +56,7 @@ if __name__ == "__main__":
                     file.writelines(lines(size))
                 project.db_start()
                 try:
-                    seconds, peak = time_command(folder, "import", "data", "--layer", layer)
+                    seconds, peak, *_ = time_command(folder, "import", "data", "--layer", layer)
                     alone = writer_alone(project)
                 finally:
                     project.db_stop()

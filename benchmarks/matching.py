@@ -22,9 +22,10 @@ from actor_tables import Row, load, lonely, measure, pairs_in, thinned
 from fit_matcher import fit
 from rivals import environment
 
+from layercrawl.config.models import Mode
 from layercrawl.matching.actors import Partition
 from layercrawl.matching.matcher import match
-from layercrawl.matching.profiles import Mode, Profile
+from layercrawl.matching.profiles import Profile
 from layercrawl.matching.weights import Weights
 
 RIVALS = ("TF-IDF", "rapidfuzz", "Splink")

@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import networkx as nx
-from features import print_columns
-from snowball import time_command
+from measuring import print_table, time_command
 
 from layercrawl import Project
 
@@ -94,10 +93,10 @@ def time_features(accounts: int, *, by_command: bool) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    print_columns(
-        {
-            f"{accounts:,} accounts, {way}": time_features(accounts, by_command=way == "command")
-            for accounts in map(int, sys.argv[1:])
-            for way in ("command", "Python")
-        }
-    )
+    columns = {
+        f"{accounts:,} accounts, {way}": time_features(accounts, by_command=way == "command")
+        for accounts in map(int, sys.argv[1:])
+        for way in ("command", "Python")
+    }
+    names = next(iter(columns.values()))
+    print_table(["Seconds", *columns], ([name, *(f"{each[name]:.1f}" for each in columns.values())] for name in names))

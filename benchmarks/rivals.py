@@ -5,16 +5,20 @@ import os
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 from unittest.mock import patch
+
+from measuring import Cost, measure, scratch_project
 
 from layercrawl import Project
 from layercrawl.server import java
 
 Edges = list[tuple[str, str]]
 
+LOADERS = {"usual": "neo4j>=6,<7", "py2neo": "py2neo"}
 SPIDEREXPRESS = "spiderexpress==0.2.0a0"
 SPIDEREXPRESS_SECONDS = 60  # it slows as it grows, so stopping early flatters it
 # Its snowball sampler cannot be imported; `random` with a huge n takes every neighbour too.
@@ -44,7 +48,9 @@ def environment(folder: Path, *requirements: str) -> Path:
     return folder / ("Scripts" if os.name == "nt" else "bin")
 
 
-def time_spiderexpress(folder: Path, edges: Edges, seed: str) -> tuple[int, float]:
+def time_spiderexpress(edges: Edges, seed: str, scratch: Path) -> float:
+    """Its edges a second."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
     programs = environment(folder / "env", SPIDEREXPRESS)
     # It fails on ids that are numbers, so each gets a letter.
     _write_csv(folder / "edges.csv", ["source", "target"], [(f"n{source}", f"n{target}") for source, target in edges])
@@ -58,24 +64,30 @@ def time_spiderexpress(folder: Path, edges: Edges, seed: str) -> tuple[int, floa
         pass
     seconds = time.monotonic() - started
     with closing(sqlite3.connect(folder / "bench.db")) as db:
-        return db.execute("SELECT count(*) FROM layer_dense_edges").fetchone()[0], seconds
+        return db.execute("SELECT count(*) FROM layer_dense_edges").fetchone()[0] / seconds
 
 
-def time_usual_loader(folder: Path, edges: Edges, *, stock: bool) -> tuple[int, float]:
-    """On a fresh server. `stock` is Neo4j's default JVM settings, and the driver without its Rust extension."""
-    python = environment(folder / "env", "neo4j>=6,<7") / "python" if stock else Path(sys.executable)
-    _write_csv(folder / "edges.csv", ["source", "target"], edges)
-    (folder / "layercrawl.yaml").write_text("name: loader\n", encoding="utf-8")
-    project = Project(folder)
-    with patch.object(java, "FLAGS", [flag for flag in java.FLAGS if not (stock and flag.startswith("-XX:"))]):
-        state = project.db_start()
-    try:
-        login = {"URI": f"bolt://127.0.0.1:{state.bolt_port}", "PASSWORD": project.browser().password}
-        script = Path(__file__).with_name("usual_loader.py")
-        done = subprocess.run([python, script], cwd=folder, env=os.environ | login, capture_output=True, check=True)
-        return project.table("MATCH ()-[edge]->() RETURN count(edge)").rows[0][0], float(done.stdout)
-    finally:
-        project.db_stop()
+def time_loader(name: str, edges: Edges, scratch: Path) -> float:
+    """On a fresh server with Java's own collector and compiler settings, and a driver with no Rust extension."""
+    python = environment(Path(tempfile.mkdtemp(dir=scratch)) / "env", LOADERS[name]) / "python"
+    with scratch_project({"name": "loader"}) as project:
+        _write_csv(project.folder / "edges.csv", ["source", "target"], edges)
+        with patch.object(java, "FLAGS", [flag for flag in java.FLAGS if not flag.startswith("-XX:")]):
+            project.db_start()
+        seconds = float(_run(project, python, f"{name}_loader.py").printed)
+        if project.table("MATCH ()-[edge]->() RETURN count(edge)").rows != [[len(edges)]]:
+            sys.exit(f"The {name} loader lost edges.")
+    return seconds
+
+
+def time_usual_export(project: Project, scratch: Path) -> Cost:
+    programs = environment(Path(tempfile.mkdtemp(dir=scratch)) / "env", "neo4j>=6,<7", "networkx", "lxml")
+    return _run(project, programs / "python", "usual_export.py")
+
+
+def _run(project: Project, python: Path, script: str) -> Cost:
+    login = {"URI": f"bolt://127.0.0.1:{project.db_start().bolt_port}", "PASSWORD": project.browser().password}
+    return measure(project.folder, python, Path(__file__).resolve().with_name(script), env=os.environ | login)
 
 
 def _write_csv(path: Path, header: list[str], rows: list[tuple[str, ...]]) -> None:
