@@ -26,6 +26,7 @@ def main() -> None:
     options: dict[str, object] = {}
     try:
         cli.main(prog_name="layercrawl", obj=options, standalone_mode=False, windows_expand_args=False)
+        gc.freeze()  # spares Python a last search for cycles
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
