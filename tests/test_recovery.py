@@ -3,6 +3,7 @@ import random
 import shutil
 import signal
 import sqlite3
+import threading
 import time
 import zlib
 from contextlib import closing, suppress
@@ -119,7 +120,8 @@ def test_a_crawl_across_platforms_that_is_cut_off_again_and_again_ends_the_same(
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, telegram):
     names = [telegram.channel(f"chan{n}").name for n in range(30)]
-    telegram.latency = lambda: 0.2
+    is_stopped = threading.Event()
+    telegram.latency = lambda: 0.2 if len(telegram.requests) < 25 or is_stopped.wait(25) else 0
     project = study(telegram.config(names))
     process = project.start("hop")
     wait_for(lambda: len(telegram.requests) > 5)
@@ -127,6 +129,7 @@ def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, teleg
     assert len(project.network()) == 30
     process.send_signal(signal.SIGINT)
     errors = process.communicate(timeout=30)[1].decode()
+    is_stopped.set()
     assert process.returncode == 130
     assert "Nothing fetched is lost" in errors and "Traceback" not in errors and "Task" not in errors
     assert project.status()["open_hop"] == 1
@@ -134,6 +137,27 @@ def test_ctrl_c_stops_cleanly_and_the_same_command_finishes_the_hop(study, teleg
     project.hop()
     assert project.fetched() == dict.fromkeys(names, 1)
     assert len(telegram.requests) <= 31
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_in_the_middle_of_neo4js_reply_is_an_interrupt_and_nothing_worse(neo4j):
+    def for_a_while(use):
+        for _ in range(1000):
+            use("UNWIND range(1, 20000) AS n RETURN collect(toString(n)) AS all")
+
+    def shared(text):
+        with neo4j.shared():
+            neo4j.record(text)
+
+    chance, before = random.Random(0), signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        for use in [neo4j.record, lambda text: neo4j.write(lambda tx: tx.run(text)), shared] * 5:
+            with pytest.raises(KeyboardInterrupt):
+                threading.Timer(chance.uniform(0.01, 0.06), os.kill, (os.getpid(), signal.SIGINT)).start()
+                for_a_while(use)
+            assert neo4j.record("RETURN 1 AS one") == {"one": 1}
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def test_a_second_crawl_of_one_project_is_refused(study, telegram):

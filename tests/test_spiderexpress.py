@@ -1,7 +1,8 @@
 """Configs in spiderexpress's forms, with invented data."""
 
+import re
+
 import pytest
-from studies import SHARED
 
 from layercrawl import ConfigError
 from layercrawl.config.loader import load_config
@@ -46,8 +47,8 @@ def converted(study, config, files=FILES):
         (project.folder / "old" / "data" / name).write_text(text, encoding="utf-8")
     (project.folder / "old" / "p.pe.yml").write_text(config, encoding="utf-8")
     said = project.cli("init", "--from-spiderexpress", "old/p.pe.yml").stderr
-    with (project.folder / "layercrawl.yaml").open("a", encoding="utf-8") as file:
-        file.write(SHARED)
+    written = (project.folder / "layercrawl.yaml").read_text("utf-8")
+    project.configure(re.sub(r"random_seed: \d+", "random_seed: 3", written))  # it is drawn afresh for each project
     return project, said
 
 

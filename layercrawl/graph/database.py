@@ -11,6 +11,7 @@ from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError
 
 from layercrawl.config.models import Neo4j
 from layercrawl.errors import QueryError, ServerError
+from layercrawl.graph.interrupts import cancelling
 from layercrawl.server.local import REBUILD, LocalServer
 from layercrawl.server.state import ServerState
 from layercrawl.statements import statement
@@ -87,10 +88,11 @@ class Database:
     @contextmanager
     def shared(self) -> Iterator[Transaction]:
         """A transaction that `records` joins, and so sees what is not committed yet. It is never run again."""
-        with self.session() as session, session.begin_transaction() as driven:
-            self._shared = Transaction(driven)
+        with self.session() as session:  # which rolls back on an error; a transaction's own `with` fails on Ctrl-C
+            self._shared = Transaction(driven := session.begin_transaction())
             try:
                 yield self._shared
+                driven.commit()
             finally:
                 self._shared = None
 
@@ -116,7 +118,8 @@ class Database:
     @contextmanager
     def _in_plain_words(self) -> Iterator[None]:
         try:
-            yield
+            with cancelling():
+                yield
         except AuthError as error:
             raise LoginRefused(
                 f"Neo4j at {self.uri} refused the login. Check neo4j.user and neo4j.password."
