@@ -81,7 +81,7 @@ def page_to_graph(_: Path, large: int) -> None:
 
 
 def on_a_growing_graph(scratch: Path, large: int) -> None:
-    """Hops of 100 accounts, with about a tenth of the accounts still to be fetched."""
+    """Hops of 100 accounts, with a fifth of the accounts still to be fetched."""
     samplers, columns, header = ("snowball", "forest_fire", "random_walk", "metropolis_hastings"), [], []
     for edges in (large // 10, large * 10):
         path, accounts = write_network(scratch / "growing.txt", int(edges * 1.25)), edges // 10

@@ -80,7 +80,7 @@ def test_the_tutorial(follow):
     accounts, actors = (nx.read_gexf(folder / f"{level}.gexf") for level in ("accounts", "actors"))
     assert {layer for _, layer in accounts.nodes("layer")} == {"telegram", "youtube", "forum"}
     assert accounts.nodes["forum:arnvik_harbour"]["island"] == "Arnvik"
-    assert {"Arnvik Harbour News", "Brisa Market Daily"} < {label for _, label in actors.nodes("label")}
+    assert {"Arnvik Harbour News", "Brisa Council"} < {label for _, label in actors.nodes("label")}
     assert len(actors) < len(accounts)
     assert rejected[0] in (folder / "actors.csv").read_text("utf-8")
     assert "languages" in (folder / "methods.md").read_text("utf-8")

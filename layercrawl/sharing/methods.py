@@ -196,14 +196,10 @@ def _sampler(config: Record, slot: str) -> str:
 def _processing(record: Record) -> Iterator[str]:
     if record["codings"]:
         yield f"Candidates were coded by hand, in {counted(record['codings'], 'list')}."
-    if actors := record["actors"]["actors"]:
+    if accounts := record["actors"]["accounts"]:
         how = {"seed": "named in the seeds", "manual": "assigned by hand", "matched": "matched automatically"}
-        parts = (
-            _listed(f"{number:,} {how[source]}" for source, number in record["actors"]["accounts"].items())
-            if record["actors"]["accounts"]
-            else "none"
-        )
-        yield f"Accounts were assigned to {counted(actors, 'actor')}: {parts}."
+        parts = _listed(f"{number:,} {how[source]}" for source, number in accounts.items())
+        yield f"We linked accounts into {counted(record['actors']['actors'], 'actor')}. Their accounts: {parts}."
     for each in record["matchings"]:
         if each["kind"] == "actors":
             yield f"Matching ran in its {each['mode']} mode, after hop {each['after_hop']}."
