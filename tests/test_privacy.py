@@ -1,9 +1,11 @@
+import csv
 import json
 import re
 import sqlite3
 import zipfile
 import zlib
 from contextlib import closing
+from itertools import chain
 
 import known_world
 import networkx as nx
@@ -208,6 +210,17 @@ def test_pseudonyms_are_stable_and_keep_the_structure(known):
     hidden = nx.read_graphml(second, force_multigraph=True)
     alike = nx.isomorphism.categorical_node_match(["Party", "followers", "layer"], [None] * 3)
     assert nx.is_isomorphic(hidden, known.network(), alike)
+
+
+@pytest.mark.parametrize("level", ["accounts", "messages", "actors"])
+def test_the_order_of_pseudonymised_rows_says_nothing_of_the_names(known, monkeypatch, level):
+    monkeypatch.setattr("layercrawl.export.sheets.SORTED_PIECE", 2)
+    plain = known.export(known.folder / "plain.csv", level=level)
+    hidden = known.export(known.folder / "hidden.csv", level=level, pseudonymise=True)
+    nodes, edges = (list(csv.DictReader(file.read_text("utf-8").splitlines())) for file in hidden.files)
+    keys, ends = [row["Id"] for row in nodes], [(row["Source"], row["Target"]) for row in edges]
+    assert (keys, ends) == (sorted(keys), sorted(ends))
+    assert (len(keys), len(ends)) == (plain.nodes, plain.edges) and {*chain(*ends)} <= set(keys)
 
 
 def test_an_export_of_ids_holds_no_content(known):

@@ -3,8 +3,10 @@
 import math
 import pickle
 import re
+import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import chain, count
@@ -12,10 +14,13 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, Literal
 
+from layercrawl.errors import LayercrawlError
 from layercrawl.parsing.rows import Props
 
 Type = Literal["string", "long", "double", "boolean", "time", "list"]
 Chunk = Mapping[str, Sequence[Any]]  # by column; None is unknown
+
+SORTED_PIECE = 10_000
 
 _TYPES: dict[type, Type] = {
     str: "string",
@@ -97,6 +102,21 @@ def typed(pieces: Iterable[list[Props]], first: dict[str, Type]) -> Sheet:
     columns = first | {name: _type_of(classes) for name, classes in types.items() if classes}
     changes = {name: change for name in columns if (change := _change(types.get(name, set()), columns[name]))}
     return Sheet(columns, _chunks(spool, columns, changes), size)
+
+
+def sorted_on_disk(placed: Iterable[tuple[str, Any]]) -> Iterator[list[Any]]:
+    """Pairs of a place and a row become pieces of rows. Those with the same place keep their order."""
+    with closing(sqlite3.connect("")) as db:  # a file that SQLite deletes
+        try:
+            db.execute("CREATE TABLE rows (place, row)")
+            db.executemany("INSERT INTO rows VALUES (?, ?)", ((place, pickle.dumps(row)) for place, row in placed))
+            ordered = db.execute("SELECT row FROM rows ORDER BY place, rowid")
+        except sqlite3.OperationalError as error:
+            raise LayercrawlError(
+                f"The rows could not be sorted in the temporary folder: {error}."
+            ) from error
+        while piece := ordered.fetchmany(SORTED_PIECE):
+            yield [pickle.loads(row) for (row,) in piece]
 
 
 def _type_of(classes: set[type]) -> Type:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from layercrawl.export.sheets import Chunk, Sheet
+from layercrawl.export.sheets import Chunk, Sheet, sorted_on_disk
 from layercrawl.graph.cut import Cut
 from layercrawl.naming import layer_of
 from layercrawl.parsing.rows import Props
@@ -30,7 +30,7 @@ class Withholding:
             return iter(pieces)
         kept = ([self._row(row) for row in rows] for rows in pieces)
         # In the order of the true keys, the first row would give away who is first in the alphabet.
-        return iter([sorted(chain.from_iterable(kept), key=lambda row: row["key"])]) if self._renames else kept
+        return sorted_on_disk((row["key"], row) for row in chain.from_iterable(kept)) if self._renames else kept
 
     def edges(self, sheet: Sheet) -> Sheet:
         if not self._is_on:
@@ -41,14 +41,17 @@ class Withholding:
         return replace(sheet, columns=columns, chunks=self._renamed(chunks) if self._renames else chunks)
 
     def _renamed(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-        rows = [
-            dict(zip(chunk, values, strict=True)) for chunk in chunks for values in zip(*chunk.values(), strict=True)
-        ]
-        for row in rows:
-            row["source"], row["target"] = self._key(row["source"]), self._key(row["target"])
-        rows.sort(key=lambda row: (row["source"], row["target"], row["kind"]))
-        if rows:
-            yield {name: [row.get(name) for row in rows] for name in {name: None for row in rows for name in row}}
+        names: list[str] = []
+
+        def placed() -> Iterator[tuple[str, tuple[Any, ...]]]:
+            for chunk in chunks:
+                renamed = {**chunk} | {end: list(map(self._key, chunk[end])) for end in ("source", "target")}
+                names[:] = names or renamed
+                places = map(" ".join, zip(renamed["source"], renamed["target"], renamed["kind"], strict=True))
+                yield from zip(places, zip(*(renamed[name] for name in names), strict=True), strict=True)
+
+        for rows in sorted_on_disk(placed()):
+            yield dict(zip(names, zip(*rows, strict=True), strict=True))
 
     def _row(self, row: Props) -> Props:
         kept = {name: value for name, value in row.items() if name in _OF_THE_CRAWL or name in self._measures}
@@ -62,9 +65,9 @@ class Withholding:
     def _keys(self, value: Any) -> Any:
         if not (self._renames and value):
             return value
-        return (
-            sorted(map(self._key, value)) if isinstance(value, list) else " | ".join(map(self._key, value.split(" | ")))
-        )
+        if isinstance(value, list):
+            return sorted(map(self._key, value))
+        return " | ".join(sorted(map(self._key, value.split(" | "))))
 
     def _key(self, key: str) -> str:
         return f"{layer_of(key)}:{self._hashed(key)}"
