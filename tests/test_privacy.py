@@ -106,7 +106,8 @@ def test_a_page_of_many_accounts_loses_only_the_forgotten_and_the_crawl_goes_on(
     assert not THEIRS.search(project.export(project.folder / "s.graphml", sampled=True).path.read_bytes())
 
 
-def test_an_import_is_rewritten_without_the_forgotten(study):
+def test_an_import_is_rewritten_without_the_forgotten(study, monkeypatch):
+    monkeypatch.setattr("layercrawl.privacy.forgetting.SEARCHED_AT_ONCE", 5)  # so every name is cut in two
     users = [{"id": "7654321", "username": "zoltana", "description": "her own bio"}, {"id": "22", "username": "other"}]
     tweets = [
         {"id": "901", "author_id": "7654321", "text": "private words", "created_at": "2026-01-01T00:00:00Z"},

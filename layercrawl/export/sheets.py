@@ -112,9 +112,7 @@ def sorted_on_disk(placed: Iterable[tuple[str, Any]]) -> Iterator[list[Any]]:
             db.executemany("INSERT INTO rows VALUES (?, ?)", ((place, pickle.dumps(row)) for place, row in placed))
             ordered = db.execute("SELECT row FROM rows ORDER BY place, rowid")
         except sqlite3.OperationalError as error:
-            raise LayercrawlError(
-                f"The rows could not be sorted in the temporary folder: {error}."
-            ) from error
+            raise LayercrawlError(f"The rows could not be sorted in the temporary folder: {error}.") from error
         while piece := ordered.fetchmany(SORTED_PIECE):
             yield [pickle.loads(row) for (row,) in piece]
 

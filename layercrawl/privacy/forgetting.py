@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
@@ -13,6 +14,7 @@ from layercrawl.reporting import counted
 from layercrawl.workspace import ARCHIVE, Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
+SEARCHED_AT_ONCE, OVERLAP = 2**20, 500  # characters; no handle is longer than the overlap
 _SEALED = (".gz", ".parquet", ".xlsx", ".zip")
 
 
@@ -83,6 +85,13 @@ def _rejected(space: Workspace, rule: str) -> list[str]:
     return sorted(by_rule[rule])
 
 
+def _in_pieces(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        text = ""
+        while more := file.read(SEARCHED_AT_ONCE):
+            yield (text := text[-OVERLAP:] + more)
+
+
 def _remains(space: Workspace, redactor: Redactor, pages: int) -> Iterator[str]:
     yield "other accounts' own messages that forward, quote or mention it" + (
         f"; a word of its names is still on {counted(pages, 'page')} of the archive" * bool(pages)
@@ -94,7 +103,7 @@ def _remains(space: Workspace, redactor: Redactor, pages: int) -> Iterator[str]:
             continue
         if path.suffix.lower() in _SEALED or path.stat().st_size > LARGEST_SEARCHED:
             yield f"{name}, which was not searched"
-        elif redactor.is_named_in(path.read_text(encoding="utf-8", errors="replace")):
+        elif any(map(redactor.is_named_in, _in_pieces(path))):
             yield f"{name}, which names it"
     if any(redactor.is_named_in(str(entry.data["config"])) for entry in space.journal.latest("hop")):
         yield "the archive's record of earlier configs, which names it"
