@@ -21,8 +21,8 @@ def installed(tmp_path_factory):
     uv, folder = needs("uv"), tmp_path_factory.mktemp("installiert ö")
     output(uv, "build", "--out-dir", folder, ROOT)  # the wheel is built from the source archive
     output(uv, "venv", "--python", sys.executable, folder / "env")
-    pinned = ["--constraints", Path(".ci", "requirements.txt")]
-    output(uv, "pip", "install", "--python", folder / "env", *pinned, next(folder.glob("*.whl")), cwd=ROOT)
+    options = ["--constraints", Path(".ci", "requirements.txt"), "--no-compile-bytecode"]
+    output(uv, "pip", "install", "--python", folder / "env", *options, next(folder.glob("*.whl")), cwd=ROOT)
     return folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "layercrawl"
 
 

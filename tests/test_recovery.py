@@ -172,8 +172,9 @@ def test_a_second_crawl_of_one_project_is_refused(study, telegram):
 
 
 def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram):
-    telegram.tangled_world(5, size=80)
-    project = local_study(seeded(telegram, 4))
+    telegram.channel("harbour", post(1, links=["ferry"]))
+    telegram.channel("ferry", post(1, forward="harbour/1"))
+    project = local_study(telegram.config(["harbour"], stop={"hops": 2}))
     hops = []
 
     def crash_once(hop):
