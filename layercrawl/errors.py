@@ -22,6 +22,10 @@ class QueryError(LayercrawlError):
     """Neo4j refused a statement."""
 
 
+def unknown_layer(name: str, known: Iterable[str]) -> ConfigError:
+    return ConfigError(f'Unknown layer "{name}". {suggestion(name, set(known))}')
+
+
 def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
     return next(iter(get_close_matches(word.lower(), list(choices), n=1, cutoff=likeness)), None)
 

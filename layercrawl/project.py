@@ -22,7 +22,7 @@ from layercrawl.crawl.sampling import check_samplers
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.crawl.sources import sources_of
 from layercrawl.crawl.trial import Trial, try_rules
-from layercrawl.errors import ConfigError, LayercrawlError, suggestion
+from layercrawl.errors import ConfigError, LayercrawlError, suggestion, unknown_layer
 from layercrawl.export.caveats import missing_ties
 from layercrawl.graph.database import ConnectionLost
 from layercrawl.graph.listing import list_statements
@@ -351,7 +351,7 @@ def _chosen(layer: Layers, known: list[str]) -> list[str]:
     names = listed(layer)
     for name in names:
         if name not in known:
-            raise ConfigError(f'Unknown layer "{name}". {suggestion(name, set(known))}')
+            raise unknown_layer(name, known)
     return [name for name in dict.fromkeys(known) if name in names]
 
 

@@ -192,7 +192,7 @@ def test_an_edge_list_and_our_own_graphml(study, known):
     "content, layer, complaint",
     [
         ('{"id": "1", "author_id": "2", "text": "Hi"}', "telegram", "twarc2 data from twitter"),
-        ('{"colour": "red"}', "telegram", "this JSON is not from"),
+        ('{"colour": "red"}', "telegram", "this JSON is not as"),
         ('{"id": "1", "author_id": "2"}', "twitter", "there is nothing to import"),
         ("<graphml><graph><node id='a'>", "g", "f:1: this is not whole XML"),
         ("source,target\na,b", "a b", "cannot name a layer"),

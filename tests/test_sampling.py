@@ -26,6 +26,22 @@ def test_a_samplers_direction_limits_what_it_follows(study):
     assert project.states() == {"g:4": "fetched", "g:5": "fetched", "g:0": "discovered"}
 
 
+@pytest.mark.parametrize("sampler", ["snowball", "forest_fire"])
+@pytest.mark.parametrize("others", [0, 300])
+def test_a_small_hop_takes_the_start_of_a_large_one(study, sampler, others):
+    """Also where nearly all of the first candidates are tied the wrong way."""
+    edges = edges_csv([*((0, n) for n in range(1, 41)), *((f"in{n}", 0) for n in range(others))])
+    orders = []
+    for accounts in (4, 41):
+        config = edge_list(
+            [0], connector=BOTH, sampler={"type": sampler, "direction": "out"}, stop={"accounts": accounts}
+        )
+        (project := study(config, edges)).run()
+        assert sorted(project.fetched().values()) == [1] + [2] * (accounts - 1)
+        orders.append(project.order())
+    assert orders[0] == orders[1][:4]
+
+
 def test_degree_takes_the_best_connected_first(study):
     project = study(edge_list([1, 4], connector=BOTH, sampler={"type": "degree", "k": 1}, stop={"hops": 2}), F)
     project.run()

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from layercrawl.config.accounts import actor_name, read_account
 from layercrawl.config.models import Config
-from layercrawl.errors import ConfigError, closest, suggestion
+from layercrawl.errors import ConfigError, closest, suggestion, unknown_layer
 from layercrawl.graph.aliases import resolve
 from layercrawl.graph.database import Database
 from layercrawl.naming import MessageName, Naming
@@ -22,7 +22,7 @@ class Lookup:
 
     def layer(self, name: str) -> str:
         if name not in self._config.layers and name not in (stored := self.layers()):
-            raise ConfigError(f'Unknown layer "{name}". {suggestion(name, {*self._config.layers, *stored})}')
+            raise unknown_layer(name, [*self._config.layers, *stored])
         return name
 
     def kind(self, name: str) -> str:

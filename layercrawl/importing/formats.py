@@ -78,8 +78,9 @@ def recognise(path: Path, hints: Hints) -> Export | None:
         if not platform and twitter.is_twarc(line):
             return Export("twarc2", ("twitter",), partial(_twarc, path))
     raise ConfigError(
-        f"{path}: this JSON is not from twarc2, Telegram Desktop, Telethon or tegracli, nor a Zeeschuimer capture of "
-        "TikTok, Instagram or X. Read it with a `file` connector and parser rules."
+        f"{path}: this JSON is not as twarc2, Telegram Desktop, Telethon or tegracli write it, nor a Zeeschuimer "
+        "capture of TikTok, Instagram or X. If another program has saved it again, import the original. "
+        "Otherwise read it with a `file` connector and parser rules."
     )
 
 

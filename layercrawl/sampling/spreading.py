@@ -12,6 +12,7 @@ from layercrawl.sampling.base import Pick, Round, Sampler, Selection, Step
 from layercrawl.values import Count, Size, Strict, problems_at
 
 P_FORWARD = 0.7
+FIRST_LOOK, LONGEST_FIRST_LOOK, EVERYONE = 10, 20_000, 2**62
 _OPPOSITE: dict[Direction, Direction] = {"out": "in", "in": "out"}
 
 
@@ -21,6 +22,15 @@ def _of_edges(edges: list[tuple[str, str]]) -> list[Pick]:
     for source, target in edges:
         parents.setdefault(target, source)
     return [Pick(*pair) for pair in parents.items()]
+
+
+def _first_candidates(round_: Round, rule: str, **parameters: Any) -> list[Pick]:
+    """The first few mostly fill a small hop, and finding those takes half as long as sorting all."""
+    if (few := FIRST_LOOK * round_.room) <= LONGEST_FIRST_LOOK:
+        picks = round_.picks(rule, looked_at=few, **parameters)
+        if len(picks) == round_.room:
+            return picks
+    return round_.picks(rule, looked_at=EVERYONE, **parameters)
 
 
 class _OfTwoForms(Sampler):
@@ -49,7 +59,7 @@ class Snowball(_OfTwoForms):
 
     def select(self, round_: Round) -> Selection:
         if not self.neighbours:
-            return Selection(round_.picks("snowball"))
+            return Selection(_first_candidates(round_, "snowball"))
         heads, mark = round_.samples.finished_after(round_.state or 0)
         named = round_.ask(self.rule, heads=heads, neighbours=self.neighbours, coefficients=round_.coefficients())
         picks = _of_edges([(parent, key) for key, parent, is_new in named["named"] if is_new])
@@ -100,10 +110,10 @@ class ForestFire(_OfTwoForms):
         tosses = coefficients(round_.random_seed, round_.slot.partition("/")[0], "burn")
         test = {"p_burn": self.chance_of_burning, "burn_coefficients": tosses}
         forced = round_.state and round_.current_keys([round_.state])[0]
-        picks = round_.picks("forest_fire", forced=forced, **test)
+        picks = _first_candidates(round_, "forest_fire", forced=forced, **test)
         if not picks and (rekindled := round_.picks("forest_fire_rekindle")):
             forced = rekindled[0].key
-            picks = round_.picks("forest_fire", forced=forced, **test)
+            picks = _first_candidates(round_, "forest_fire", forced=forced, **test)
         return Selection(picks, forced)
 
     def _geometric(self, round_: Round) -> Selection:
