@@ -92,6 +92,6 @@ def simulate(output: Path, **options: Any) -> None:
     found = benchmark.simulate(output, reporter=TerminalReporter(), **options)
     lists = "out-lists only" if options["profile"] == "as-published" else "both lists"
     say([f"Profile {options['profile']}: a directed crawl reads {lists}.", f"{summary.TITLES['II']}:\n"])
-    table = summary.wide(found.tables, "II").round(2)
+    table = summary.wide(found.tables, "II").round(2) + 0.0  # never -0.0
     print_table(Table(["method", *table.columns], [[method, *row.tolist()] for method, row in table.iterrows()]))
     say(["", f"Wrote to {output}: {', '.join(file.name for file in found.files)}."])
