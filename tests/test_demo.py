@@ -21,8 +21,9 @@ def installed(tmp_path_factory):
     uv, folder = needs("uv"), tmp_path_factory.mktemp("installiert ö")
     output(uv, "build", "--out-dir", folder, ROOT)  # the wheel is built from the source archive
     output(uv, "venv", "--python", sys.executable, folder / "env")
-    options = ["--constraints", Path(".ci", "requirements.txt"), "--no-compile-bytecode"]
-    output(uv, "pip", "install", "--python", folder / "env", *options, next(folder.glob("*.whl")), cwd=ROOT)
+    pinned = ["--constraints", Path(".ci", "requirements.txt")]
+    env = os.environ | {"UV_COMPILE_BYTECODE": "0"}  # compiling every dependency takes longer than the demo
+    output(uv, "pip", "install", "--python", folder / "env", *pinned, next(folder.glob("*.whl")), cwd=ROOT, env=env)
     return folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "layercrawl"
 
 
