@@ -7,8 +7,7 @@ from layercrawl.archive.journal import Spent
 from layercrawl.archive.ledger import Ledger, Used
 from layercrawl.config.models import Config, Stop
 from layercrawl.connectors.pauses import BudgetSpent, Quota
-
-UNLIMITED = 2**62
+from layercrawl.sampling.base import UNLIMITED
 
 
 class Budget:

@@ -9,9 +9,10 @@ from layercrawl.archive.ledger import Ledger
 from layercrawl.config.models import Config
 from layercrawl.connectors.base import PEERS, Session
 from layercrawl.connectors.pauses import BudgetSpent, Paused
-from layercrawl.crawl.budget import UNLIMITED, Budget, Meter
+from layercrawl.crawl.budget import Budget, Meter
 from layercrawl.crawl.loop import EventLoop
 from layercrawl.crawl.sources import Sources
+from layercrawl.sampling.base import UNLIMITED
 
 NEGLIGIBLE = 0.01  # seconds that are not worth a commit of their own
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from layercrawl.archive.ledger import Ledger
 from layercrawl.archive.samples import Samples
-from layercrawl.crawl.budget import UNLIMITED, Budget
+from layercrawl.crawl.budget import Budget
 from layercrawl.crawl.reports import NextHop
 from layercrawl.crawl.selecting import Scope, Selector
 from layercrawl.graph.topology import KEYS_PER_STEP
 from layercrawl.naming import make_key
-from layercrawl.sampling.base import Round
+from layercrawl.sampling.base import UNLIMITED, Round
 from layercrawl.sampling.slots import slots_of
 from layercrawl.sampling.spreading import Snowball
 from layercrawl.workspace import Workspace

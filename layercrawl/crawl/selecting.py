@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from layercrawl.archive.journal import REFRESH, NewTask
 from layercrawl.archive.ledger import Ledger
 from layercrawl.connectors.base import SEARCH, Task
-from layercrawl.crawl.budget import UNLIMITED, Budget
+from layercrawl.crawl.budget import Budget
 from layercrawl.crawl.sampling import Plan, Sampling
 from layercrawl.crawl.sources import Sources
 from layercrawl.naming import id_of
+from layercrawl.sampling.base import UNLIMITED
 from layercrawl.sampling.scanning import ActorsAccounts, HandPicked, Seeds
 from layercrawl.sampling.slots import Slot, slots_of
 from layercrawl.workspace import Workspace

@@ -8,13 +8,14 @@ from pathlib import Path
 from layercrawl.archive.ledger import Ledger
 from layercrawl.errors import ConfigError, LayercrawlError, suggestion
 from layercrawl.matching.decisions import key_in
+from layercrawl.naming import LONGEST_ID
 from layercrawl.privacy.erasing import erase
 from layercrawl.privacy.redacting import Redactor
 from layercrawl.reporting import counted
 from layercrawl.workspace import ARCHIVE, Workspace
 
 LARGEST_SEARCHED = 200 * 2**20
-SEARCHED_AT_ONCE, OVERLAP = 2**20, 500  # characters; no handle is longer than the overlap
+SEARCHED_AT_ONCE = 2**20  # characters
 _SEALED = (".gz", ".parquet", ".xlsx", ".zip")
 
 
@@ -89,7 +90,7 @@ def _in_pieces(path: Path) -> Iterator[str]:
     with path.open(encoding="utf-8", errors="replace") as file:
         text = ""
         while more := file.read(SEARCHED_AT_ONCE):
-            yield (text := text[-OVERLAP:] + more)
+            yield (text := text[-LONGEST_ID:] + more)  # a name may straddle two pieces
 
 
 def _remains(space: Workspace, redactor: Redactor, pages: int) -> Iterator[str]:

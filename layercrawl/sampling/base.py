@@ -22,6 +22,7 @@ Step = tuple[str | None, str | None]  # a sampled edge, or a visit and where it 
 Pool = Literal["seeds", "known"]
 NO_CANDIDATES = "no candidates: no unfetched account is tied to a fetched one"
 PER_HOP_IN_STEPS = 100
+UNLIMITED = 2**62
 
 
 class Pick(NamedTuple):

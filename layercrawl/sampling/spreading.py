@@ -8,11 +8,12 @@ from pydantic import Field, model_validator
 
 from layercrawl.connectors.base import Direction
 from layercrawl.draws import coefficients, uniforms
-from layercrawl.sampling.base import Pick, Round, Sampler, Selection, Step
+from layercrawl.sampling.base import UNLIMITED, Pick, Round, Sampler, Selection, Step
 from layercrawl.values import Count, Size, Strict, problems_at
 
 P_FORWARD = 0.7
-FIRST_LOOK, LONGEST_FIRST_LOOK, EVERYONE = 10, 20_000, 2**62
+FIRST_LOOK = 10  # candidates looked at for each one wanted
+LONGEST_FIRST_LOOK = 20_000
 _OPPOSITE: dict[Direction, Direction] = {"out": "in", "in": "out"}
 
 
@@ -30,7 +31,7 @@ def _first_candidates(round_: Round, rule: str, **parameters: Any) -> list[Pick]
         picks = round_.picks(rule, looked_at=few, **parameters)
         if len(picks) == round_.room:
             return picks
-    return round_.picks(rule, looked_at=EVERYONE, **parameters)
+    return round_.picks(rule, looked_at=UNLIMITED, **parameters)
 
 
 class _OfTwoForms(Sampler):
