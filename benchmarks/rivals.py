@@ -41,9 +41,9 @@ layers:
 """
 
 
-def environment(folder: Path, *requirements: str) -> Path:
+def environment(folder: Path, *requirements: str, python: str = sys.executable) -> Path:
     """The folder of programs of a new environment that holds only these packages."""
-    subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run(["uv", "venv", "--quiet", "--python", python, folder], check=True)
     subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder, *requirements], check=True)
     return folder / ("Scripts" if os.name == "nt" else "bin")
 

@@ -27,7 +27,8 @@ CALLS, RUNS = 1000, 100
 def samplers(folder: Path) -> None:
     network = generate("LFR", NODES, int(time.time()))
     np.savetxt(folder / "edges.txt", np.column_stack([network.source, network.target]), "%d")
-    python = environment(folder / "env", "littleballoffur", "numpy<2", "setuptools<80") / "python"
+    # Its forest fire fails from Python 3.11 on.
+    python = environment(folder / "env", "littleballoffur", "numpy<2", "setuptools<80", python="3.10") / "python"
     command = [python, Path(__file__).with_name("usual_samplers.py"), folder / "edges.txt", str(ACCOUNTS)]
     print("| | Little Ball of Fur, ms | Our crawl, ms | Times as fast | With set-up, ms | Times as fast |")
     for name, theirs in json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout).items():

@@ -10,13 +10,15 @@ CALL (at) {
     AND ($direction = 'both' OR ($direction = 'out') = (startNode(tie) = at)) AND ($kinds IS NULL OR tie.kind IN $kinds)
     AND NOT next.key IN coalesce($used[at.key], [])
   WITH DISTINCT next
-  WITH next, coalesce(CASE WHEN $score = 'reported' THEN toFloatOrNull(next.followers) END, COUNT {
+  WITH next, coalesce($used[next.key], []) AS used
+  WITH next, coalesce(CASE WHEN $score = 'reported' THEN toFloatOrNull(next.followers) - size(used) END, COUNT {
     MATCH (next)-[tie:RECEPTION|TIE]-(other:!Message)
     WHERE other <> next AND other.layer IN $layers AND coalesce(other.rejected, tie.rejected) IS NULL
       AND NOT other.state IN ['missing', 'private', 'failed']
       AND ($direction = 'both' OR ($direction = 'out') = (startNode(tie) = next)) AND ($kinds IS NULL OR tie.kind IN $kinds)
+      AND NOT other.key IN used
     RETURN DISTINCT other
-  }) - size(coalesce($used[next.key], [])) AS residual
+  }) AS residual
   ORDER BY residual * coalesce($layer_weights[next.layer], 1) DESC, reduce(h = 0, c IN $coefficients | (h * next.draw + c) % 2147483647), next.key
   RETURN collect(next.key) AS ranked
 }

@@ -33,6 +33,13 @@ class Reservoir(InSteps):
     def most_attempts(self) -> int:
         return self.max_attempts or ATTEMPTS_PER_MEMBER * self.size
 
+    @property
+    def first_walk(self) -> RandomWalk:
+        """Finds the first members. It ignores direction, so that it never has to jump away from them."""
+        return RandomWalk(
+            type="random_walk", kinds=self.kinds, from_layers=self.from_layers, layer_weights=self.layer_weights
+        )
+
     def select(self, round_: Round) -> Selection:
         state = msgspec.convert(round_.state or {}, _State)
         current = round_.current_keys([*state.members, *state.swap])
@@ -53,10 +60,7 @@ class Reservoir(InSteps):
         return Selection([], msgspec.to_builtins(state), (), f"max_attempts ({most:,}) is reached; raise it to go on")
 
     def _fill(self, round_: Round, state: _State) -> Selection | None:
-        """A walk finds the first members. It ignores direction, so that it never has to jump away from them."""
-        walker = RandomWalk(
-            type="random_walk", kinds=self.kinds, from_layers=self.from_layers, layer_weights=self.layer_weights
-        )
+        walker = self.first_walk
         walked = walker.select(replace(round_, sampler=walker, state=state.walk))
         for source, key in walked.steps:
             if key and len(state.members) < self.size:

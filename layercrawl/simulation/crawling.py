@@ -14,7 +14,7 @@ from layercrawl.sampling.reservoir import Reservoir
 from layercrawl.sampling.scanning import BreadthFirst, Degree, DepthFirst
 from layercrawl.sampling.spreading import ForestFire, Snowball, Spikyball
 from layercrawl.sampling.walks import RandomWalk
-from layercrawl.simulation import traversals, walks
+from layercrawl.simulation import reservoir, traversals, walks
 from layercrawl.simulation.compiled import draw_for_all
 from layercrawl.simulation.networks import Lists
 
@@ -85,11 +85,12 @@ def crawl(sampler: Sampler, lists: Lists, run: Run, most: int, *, most_visits: i
     common = (*lists, run.draws, rounds, order, seeds)
     match sampler:
         case BreadthFirst() | Snowball() | ForestFire():
-            p_burn = sampler.chance_of_burning if isinstance(sampler, ForestFire) else 1
-            # A live hop takes a level as a whole, where the paper's methods keep a queue.
-            by_level = run.anywhere is None and not isinstance(sampler, BreadthFirst)
+            p_burn = float(sampler.chance_of_burning if isinstance(sampler, ForestFire) else 1)
             tosses = _rounds(run.random_seed, run.layer, "burn")[0]
-            count = traversals.spread(*common, restarts, tosses, float(p_burn), by_level)
+            if run.anywhere is None and not isinstance(sampler, BreadthFirst):
+                count = traversals.hop_by_hop(*common, tosses, p_burn)
+            else:
+                count = traversals.queued(*common, restarts, tosses, p_burn)
         case DepthFirst():
             count = traversals.depth_first(*common, restarts)
         case Degree():
@@ -99,10 +100,9 @@ def crawl(sampler: Sampler, lists: Lists, run: Run, most: int, *, most_visits: i
         case RankDegree():
             count = walks.rank_degree(*common, pool, chance, sampler.walkers, float(sampler.rho))
         case Reservoir():
-            first = crawl(RandomWalk(type="random_walk"), lists, run, min(len(order), sampler.size + seeds - 1)).order
-            order[: len(first)], members = first, np.concatenate([first[:1], first[seeds:]])
-            count = walks.reservoir(*lists, order, len(first), chance, members, sampler.most_attempts)
-            return Crawled(order[: min(count, most)], members)
+            members, limits = np.zeros(sampler.size, np.int32), (sampler.first_walk.trap_cap, sampler.most_attempts)
+            count, seated = reservoir.reservoir(*lists, order, seeds, pool, chance, members, *limits)
+            return Crawled(order[: min(count, most)], members[:seated])
         case RandomWalk():
             visits, before = np.zeros(most_visits, np.int32), np.zeros(len(order) + 1, np.int64)
             pool = run.seeds[:1] if sampler.mode == "restart" else pool

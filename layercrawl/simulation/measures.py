@@ -99,13 +99,12 @@ def _observe(
     rows: Floats,
     seen: Ints,
 ) -> None:
-    observed, known, codes = (
-        np.zeros(len(state), np.int64),
-        np.zeros(len(state) + 1, np.int32),
-        np.zeros(CODES, np.int64),
-    )
+    observed = np.zeros(len(state), np.int64)
+    known, degrees = np.empty(len(state), np.uint32), np.empty(len(state), np.uint32)  # nodes, and their true degrees
+    codes, true = np.zeros(CODES, np.int64), np.zeros(cumulative.shape[1], np.int64)
     fetched, size = 0, 0
     for stop in range(len(stops)):
+        before = size
         for node in order[fetched : stops[stop]]:
             own, gained = np.int64(state[node]) << FLAG_BITS + 3, 0
             for at in range(starts[node], starts[node + 1]):
@@ -113,46 +112,68 @@ def _observe(
                 other = np.uint32(entry >> FLAG_BITS)
                 code = np.uint32(own | state[other] << FLAG_BITS | entry & 15)
                 codes[code] += 1
-                known[size] = other
-                size += observed[other] == 0
+                if not observed[other]:
+                    known[size], size = other, size + 1
                 observed[other] += change[code]
                 gained += change[code]
-            known[size] = node
-            size += observed[node] == 0 and gained > 0
+            if gained and not observed[node]:
+                known[size], size = node, size + 1
             observed[node] += gained >> 32 | (gained & LOW) << 32
             state[node] |= FETCHED
         fetched = stops[stop]
         for each in range(CODES):
             seen[stop, each] = codes[each]
-        _judge_degrees(observed, known[:size], degree, cumulative, rows[stop])
+        for at in range(before, size):
+            degrees[at] = degree[known[at]]
+            true[degrees[at]] += 1
+        _judge_degrees(observed, known[:size], degrees, true, cumulative, rows[stop])
 
 
 @kernel
-def _judge_degrees(observed: Ints, known: Ints, degree: Ints, cumulative: Floats, row: Floats) -> None:
-    """Ranks and distributions come from histograms, with no sorting."""
-    counts = np.zeros((4, cumulative.shape[1]), np.int64)  # observed in all, in and out; and true
-    for node in known:
-        in_, out = np.uint32(observed[np.uint32(node)] >> 32), np.uint32(observed[np.uint32(node)] & LOW)
+def _judge_degrees(observed: Ints, known: Ints, degrees: Ints, true: Ints, cumulative: Floats, row: Floats) -> None:
+    """Ranks and distributions come from histograms, with no sorting. `true` is that of the known nodes' degrees."""
+    counts = np.zeros((3, len(true)), np.int64)  # observed in all, in and out
+    true_ranks, ranks = np.empty(len(true)), np.empty(len(true))
+    sums = np.zeros(len(true))  # of the true ranks, by observed degree
+    true_spread = _rank(true, len(known), true_ranks)
+    for at, node in enumerate(known):
+        in_, out = np.uint32(observed[node] >> 32), np.uint32(observed[node] & LOW)
         counts[0, in_ + out] += 1
         counts[1, in_] += 1
         counts[2, out] += 1
-        counts[3, np.uint32(degree[np.uint32(node)])] += 1
-    for which in range(6):
-        total, so_far, gap = 0.0, 0.0, 0.0
-        for value in range(1, counts.shape[1]):
-            total += counts[which % 3, value] / (value if which > 2 else 1)
-        for value in range(1, counts.shape[1] if total else 0):
-            so_far += counts[which % 3, value] / (value if which > 2 else 1)
-            gap = max(gap, abs(so_far / total - cumulative[which % 3, value]))
-        row[which if which < 3 else len(MEASURES) + which - 3] = gap if total else 1
-    ranks, spreads, product = np.zeros((2, counts.shape[1])), np.zeros(2), 0.0
-    for which in range(2):
-        below = 0
-        for value in range(counts.shape[1]):
-            ranks[which, value] = below + (counts[3 * which, value] - len(known)) / 2  # less their mean
-            spreads[which] += counts[3 * which, value] * ranks[which, value] ** 2
-            below += counts[3 * which, value]
-    for node in known:
-        both = observed[np.uint32(node)]
-        product += ranks[0, np.uint32((both >> 32) + (both & LOW))] * ranks[1, np.uint32(degree[np.uint32(node)])]
-    row[3] = product / math.sqrt(spreads[0] * spreads[1]) if spreads[0] * spreads[1] > 0 else 0
+        sums[in_ + out] += true_ranks[degrees[at]]
+    for which in range(3):
+        row[which], row[len(MEASURES) + which] = _gaps(counts[which], cumulative[which])
+    spreads, product = true_spread * _rank(counts[0], len(known), ranks), 0.0
+    for value in range(len(true)):
+        product += ranks[value] * sums[value]
+    row[3] = product / math.sqrt(spreads) if spreads > 0 else 0
+
+
+@kernel
+def _rank(counts: Ints, size: int, ranks: Floats) -> float:
+    """Fills in each value's rank less the mean rank, and returns the sum of the squares over the nodes."""
+    below, spread = 0, 0.0
+    for value in range(len(counts)):
+        ranks[value] = below + (counts[value] - size) / 2
+        spread += counts[value] * ranks[value] ** 2
+        below += counts[value]
+    return spread
+
+
+@kernel
+def _gaps(counts: Ints, cumulative: Floats) -> tuple[float, float]:
+    """The KS distance, and the same with each count weighted by one over its value."""
+    total, weighted_total = 0, 0.0
+    for value in range(1, len(counts)):
+        if counts[value]:
+            total, weighted_total = total + counts[value], weighted_total + counts[value] / value
+    if not total:
+        return 1.0, 1.0
+    share, weighted, gap, weighted_gap = 0.0, 0.0, 0.0, 0.0
+    for value in range(1, len(counts)):
+        if counts[value]:
+            share, weighted = share + counts[value] / total, weighted + counts[value] / value / weighted_total
+        gap = max(gap, abs(share - cumulative[value]))
+        weighted_gap = max(weighted_gap, abs(weighted - cumulative[value]))
+    return gap, weighted_gap
