@@ -93,5 +93,6 @@ def simulate(output: Path, **options: Any) -> None:
     lists = "out-lists only" if options["profile"] == "as-published" else "both lists"
     say([f"Profile {options['profile']}: a directed crawl reads {lists}.", f"{summary.TITLES['II']}:\n"])
     table = summary.wide(found.tables, "II").round(2) + 0.0  # never -0.0
-    print_table(Table(["method", *table.columns], [[method, *row.tolist()] for method, row in table.iterrows()]))
+    rows = [[method, *(f"{value:5.2f}" for value in row)] for method, row in table.iterrows()]
+    print_table(Table(["method", *table.columns], rows))
     say(["", f"Wrote to {output}: {', '.join(file.name for file in found.files)}."])

@@ -17,9 +17,14 @@ FLAG_BITS = 4
 LOW = 0xFFFFFFFF
 
 
-def kernel(function: F) -> F:
+def kernel(function: F, signature: str | None = None) -> F:
     """Compiled once for each installation, and run without Python's lock. numba stumbles over `:=` in loops."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, numba.njit(signature, cache=True, nogil=True, error_model="numpy")(function))
+
+
+def kernel_on_keys(function: F) -> F:
+    """For an array and two numbers. With its types given, it is not compiled anew for each kind of number."""
+    return kernel(function, "void(int64[::1], int64, int64)")
 
 
 @kernel
@@ -51,7 +56,7 @@ def draw_for_all(draws: Ints, order: Ints, chance: Ints) -> None:
         order[other] = at
 
 
-@kernel
+@kernel_on_keys
 def _sink(keys: Ints, at: int, size: int) -> None:
     key = keys[at]
     while 2 * at + 1 < size:
@@ -63,7 +68,7 @@ def _sink(keys: Ints, at: int, size: int) -> None:
     keys[at] = key
 
 
-@kernel
+@kernel_on_keys
 def put_smallest_first(keys: Ints, size: int, wanted: int) -> None:
     """In order; the rest is lost. numba's own sort would take longer to compile than a plan takes to make."""
     for at in range(wanted // 2 - 1, -1, -1):

@@ -11,6 +11,7 @@ from layercrawl.simulation.networks import Lists, Network
 KS = ("ks", "ks_in", "ks_out")
 MEASURES = (*KS, "centrality", "assortative", "disassortative", "reciprocity", "edges", "accounts", "calls")
 WEIGHTED_KS = slice(len(MEASURES), len(MEASURES) + 3)  # follow the measures: the same by the paper's RWRW
+AHEAD = 16  # nodes; and entries in a line of the cache
 FETCHED = 4  # beside a node's two labels
 CODES = 4 * 8 << FLAG_BITS  # an entry's code is its owner's labels, the neighbour's state, and its flags
 
@@ -102,10 +103,13 @@ def _observe(
     observed = np.zeros(len(state), np.int64)
     known, degrees = np.empty(len(state), np.uint32), np.empty(len(state), np.uint32)  # nodes, and their true degrees
     codes, true = np.zeros(CODES, np.int64), np.zeros(cumulative.shape[1], np.int64)
-    fetched, size = 0, 0
+    fetched, size, ignored = 0, 0, np.zeros(1, np.int64)
     for stop in range(len(stops)):
         before = size
-        for node in order[fetched : stops[stop]]:
+        for place in range(fetched, stops[stop]):
+            if not place % AHEAD:
+                _read_ahead(starts, entries, order[place + AHEAD : place + 2 * AHEAD], ignored)
+            node = order[place]
             own, gained = np.int64(state[node]) << FLAG_BITS + 3, 0
             for at in range(starts[node], starts[node + 1]):
                 entry = entries[np.uint32(at)]
@@ -127,6 +131,14 @@ def _observe(
             degrees[at] = degree[known[at]]
             true[degrees[at]] += 1
         _judge_degrees(observed, known[:size], degrees, true, cumulative, rows[stop])
+
+
+@kernel
+def _read_ahead(starts: Ints, entries: Ints, nodes: Ints, total: Ints) -> None:
+    """Brings several lists into the processor's cache at once. Waiting for each in turn takes a third of the time."""
+    for node in nodes:
+        for at in range(starts[node + 1] - 1, starts[node] - 1, -AHEAD):
+            total[0] += entries[at] + entries[starts[node]]
 
 
 @kernel
