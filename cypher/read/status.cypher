@@ -1,6 +1,6 @@
 // An edge counts with the node that it leaves. Nodes that were never fetched have no hop.
-MATCH (node:<Label>)
-RETURN node.layer AS layer, node.hop AS hop, node.state AS state, count(*) AS nodes,
+MATCH (node:<Label>) WHERE id(node) / 64 % $parts = $part // neighbours on the disk stay together
+RETURN '<Label>' AS label, node.layer AS layer, node.hop AS hop, node.state AS state, count(*) AS nodes,
        count(node.rejected) AS rejected,
        count(CASE WHEN node.truncated THEN 1 END) AS truncated,
        sum(COUNT { (node)-[:RECEPTION]->() } + COUNT { (node)-[:CURATION]->() }) AS edges,

@@ -3,7 +3,9 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import neo4j
@@ -80,10 +82,12 @@ class Database:
             )
         return list(map(dict, found))
 
-    @property
-    def readers_at_once(self) -> int:
-        """Neo4j Community gives each statement one processor."""
-        return 1 if self._shared else min(os.cpu_count() or 1, MOST_READERS)
+    def in_parts(self, read: Callable[[dict[str, int]], list[T]]) -> list[T]:
+        """Neo4j Community gives a statement one processor. So each gets its own `part` of so many `parts`."""
+        parts = 1 if self._shared else min(os.cpu_count() or 1, MOST_READERS)
+        with ThreadPoolExecutor(parts) as threads:
+            found = threads.map(read, ({"parts": parts, "part": part} for part in range(parts)))
+            return list(chain.from_iterable(found))
 
     @contextmanager
     def shared(self) -> Iterator[Transaction]:

@@ -10,21 +10,20 @@ from layercrawl.statements import statement
 
 def count_by_hop(database: Database, edge_filtered: list[str]) -> defaultdict[tuple[str, int | None], Counter[str]]:
     counts: defaultdict[tuple[str, int | None], Counter[str]] = defaultdict(Counter)
-    accounts, messages = database.read(
-        lambda tx: [
-            tx.run(statement("read/status", Label=label), edge_filtered=edge_filtered)
-            for label in ("Account", "Message")
-        ]
-    )
-    for subject, rows in (("accounts", accounts), ("messages", messages)):
-        for row in rows:
-            counts[row["layer"], row["hop"]].update(
-                {
-                    row["state"] if subject == "accounts" else "messages": row["nodes"],
-                    f"rejected_{subject}": row["rejected"],
-                    **{name: row[name] for name in ("truncated", "edges", "rejected_edges")},
-                }
-            )
+
+    def read(part: dict[str, int]) -> list[dict[str, Any]]:
+        texts = (statement("read/status", Label=label) for label in ("Account", "Message"))
+        return [row for text in texts for row in database.records(text, {"edge_filtered": edge_filtered, **part})]
+
+    for row in database.in_parts(read):
+        is_account = row["label"] == "Account"
+        counts[row["layer"], row["hop"]].update(
+            {
+                row["state"] if is_account else "messages": row["nodes"],
+                "rejected_accounts" if is_account else "rejected_messages": row["rejected"],
+                **{name: row[name] for name in ("truncated", "edges", "rejected_edges")},
+            }
+        )
     return counts
 
 

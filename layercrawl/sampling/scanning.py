@@ -1,7 +1,6 @@
 """Samplers that choose among the candidates anew in each round. Each one's rule is the Cypher file of its name."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -99,17 +98,14 @@ class Degree(Sampler):
     def select(self, round_: Round) -> Selection:
         limit = min(self.k, round_.room)
         since = round_.ask("last_found")["hop"] or 0 if self.scope == "last_hop" else 0
-        parts = round_.database.readers_at_once
-        with ThreadPoolExecutor(parts) as threads:
-            bests = list(threads.map(partial(self._best, round_, limit, since, parts), range(parts)))
-        ranked = sorted((-score, draw, key, parent) for best in bests for key, parent, score, draw in best)
+        best = round_.database.in_parts(partial(self._best, round_, limit, since))
+        ranked = sorted((-score, draw, key, parent) for key, parent, score, draw in best)
         return Selection([Pick(key, parent) for _, _, key, parent in ranked[:limit]])
 
-    def _best(self, round_: Round, limit: int, since: int, parts: int, part: int) -> list[list[Any]]:
+    def _best(self, round_: Round, limit: int, since: int, part: dict[str, int]) -> list[list[Any]]:
         looked_at = round_.kept.get("looked_at", FIRST_LOOK * limit)
-        among = {"found_since": since, "parts": parts, "part": part}
         while True:  # until nobody who was not looked at could be among the best
-            found = round_.ask("degree", limit=limit, score=self.score, looked_at=looked_at, **among)
+            found = round_.ask("degree", limit=limit, score=self.score, looked_at=looked_at, found_since=since, **part)
             best = list(found["best"])
             if not found["has_more"] or (len(best) == limit and best[-1][2] > found["lowest_bound"]):
                 round_.kept["looked_at"] = looked_at
