@@ -1,7 +1,7 @@
 """The simulation's speed, and what reported counts are worth.
 
 uv run python benchmarks/simulating.py samplers
-uv run python benchmarks/simulating.py counts EDGE_LIST ...
+uv run python benchmarks/simulating.py counts CALLS EDGE_LIST ...
 """
 
 import json
@@ -21,7 +21,7 @@ from layercrawl.simulation.grid import PAPERS_METHODS, read_method
 from layercrawl.simulation.topologies import generate
 
 NODES, ACCOUNTS = 100_000, 10_000
-CALLS, RUNS = 1000, 100
+RUNS = 100
 
 
 def samplers(folder: Path) -> None:
@@ -46,9 +46,9 @@ def samplers(folder: Path) -> None:
         print(f"| {name} | {theirs * 1000:,.0f} | {' | '.join(cells)} |")
 
 
-def counts(folder: Path, graphs: list[str]) -> None:
+def counts(folder: Path, calls: int, graphs: list[str]) -> None:
     """For each graph and page size, the share of the calls with which counts match the best other method."""
-    budgets, pages = list(range(20, CALLS + 1, 20)), (20, 100, 5000)
+    budgets, pages = [calls * step // 50 for step in range(1, 51)], (20, 100, 5000)
     methods = [*PAPERS_METHODS, "reweighted", "neighbour_counts"]
     choices = {"methods": methods, "policies": [f"{page}:1" for page in pages], "budgets": budgets}
     results = layercrawl.simulate(folder, graphs=graphs, undirected=True, runs=RUNS, **choices).results
@@ -56,14 +56,14 @@ def counts(folder: Path, graphs: list[str]) -> None:
     for graph, own in results[results["test"] == "ks"].groupby("graph", sort=False):
         cells = []
         for _, cell in own.groupby("page"):
-            others = cell[(cell["method"] != "neighbour_counts") & (cell["budget_s"] == CALLS)]
+            others = cell[(cell["method"] != "neighbour_counts") & (cell["budget_s"] == calls)]
             best = others.loc[others["mean"].idxmin()]
             enough = cell[(cell["method"] == "neighbour_counts") & (cell["mean"] <= best["mean"])]["budget_s"]
-            share = f"{enough.min() / CALLS:.2f}" if len(enough) else "over 1"
+            share = f"{enough.min() / calls:.2f}" if len(enough) else "over 1"
             cells.append(f"{share} ({best['method']}, {best['mean']:.3f})")
         print(f"| {graph} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        samplers(Path(scratch)) if sys.argv[1] == "samplers" else counts(Path(scratch), sys.argv[2:])
+        samplers(Path(scratch)) if sys.argv[1] == "samplers" else counts(Path(scratch), int(sys.argv[2]), sys.argv[3:])

@@ -39,7 +39,6 @@ def _on_one_network(path: Path, scratch: Path) -> dict[str, str]:
         if set(nx.read_graphml(project.folder / "n.graphml").edges()) != {(f"g:{a}", f"g:{b}") for a, b in edges}:
             sys.exit("The export differs from what networkx finds reachable.")
         usual = time_usual_export(project, scratch)
-        status = _median(lambda: time_command(project.folder, "status"))
         rebuild, writer = time_command(project.folder, "rebuild"), writer_alone(project)
         stored = _bytes_each(project, len(edges))
     with scratch_project(EMPTY) as project:
@@ -58,7 +57,6 @@ def _on_one_network(path: Path, scratch: Path) -> dict[str, str]:
         "`import`, share of the writer's rate": f"{writer / imported.seconds * len(edges) / whole.size():.0%}",
         "GraphML, times the usual export": f"{usual.seconds / export.seconds:.1f}",
         "GraphML, share of its memory": f"{export.megabytes / usual.megabytes:.0%}",
-        "`status`, seconds": f"{status:.2f}",
         "bytes an edge: graph, archive": stored,
     }
 

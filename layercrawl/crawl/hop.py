@@ -100,6 +100,7 @@ class Crawl:
             self.space.reporter.note(f"Changed since hop {hop - 1}, and recorded: {change}"[:500])
         opening = {"config": config, "version": version("layercrawl"), "totals": self._totals(), "scope": asdict(scope)}
         self._journal.open_round(hop, opening | {"kind": kind}, plan.memories, plan.tasks)
+        plan.tasks.clear()  # they are read from the journal, and a large hop's would take much memory
         return self._finish(hop, scope, plan.idle)
 
     def _finish(self, hop: int, wanted: Scope, idle: dict[str, str]) -> HopReport:

@@ -20,6 +20,8 @@ from layercrawl.server.state import ServerState, end, load_state, start_lock, st
 START_PATIENCE = 600  # recovery after a crash in a large write takes a while
 ANSWER_PATIENCE = 20  # a server whose store is damaged starts, and never answers
 PORT_ATTEMPTS = 3
+# Until Neo4j says the first, whoever listens on its port may be a stranger, who is not to see the password.
+LISTENS, STARTED = " Bolt enabled on ", " Started."
 REBUILD = "`layercrawl rebuild` makes a new database from the archive, with nothing fetched lost."
 
 
@@ -48,7 +50,7 @@ class LocalServer:
             state = self.running()
             if state:
                 state_file(self.home).touch()
-                if self._has_started() and answers(state):
+                if self._has_said(STARTED) and answers(state):
                     return state
             jars = install(self._reporter)
             with self._reporter.progress("Starting Neo4j"):
@@ -107,8 +109,8 @@ class LocalServer:
             if time.monotonic() > deadline:
                 end(process, gently=False)
                 return False
-            if self._has_started():
-                if answers(state):
+            if self._has_said(LISTENS):  # its first query takes a second, in which it finishes starting
+                if answers(state) and self._has_said(STARTED):
                     return True
                 deadline = min(deadline, time.monotonic() + ANSWER_PATIENCE)
 
@@ -122,9 +124,8 @@ class LocalServer:
             if java.home_flag(self.home) in (process.info["cmdline"] or []):
                 end(process, gently=False)
 
-    def _has_started(self) -> bool:
-        """Until Neo4j says so, whoever listens on its port may be a stranger, who is not to see the password."""
-        return " Started." in self._last_words()
+    def _has_said(self, words: str) -> bool:
+        return words in self._last_words()
 
     def _last_words(self) -> str:
         return self._log.read_text(encoding="utf-8", errors="replace") if self._log.exists() else ""
