@@ -211,7 +211,8 @@ def test_a_reservoir_on_out_lists_walks_back_from_dead_ends_and_stays_connected(
 
 
 def test_rank_degree_pays_for_each_neighbour_and_goes_to_the_highest_degree():
-    assert crawled("rank_degree", F, [5]).order.tolist()[:3] == [5, 4, 0]
+    run = Run(np.array([5], np.int32), np.arange(6), None, 0)  # neighbours are fetched in the order of their draws
+    assert crawl(grid.sampler_of("rank_degree"), network_of(F).lists(True), run, 6).order.tolist() == [5, 4, 0, 1, 2, 3]
     tree = nx.balanced_tree(3, 4)
     order = crawled({"type": "rank_degree", "rho": 1}, tree).order.tolist()
     depths = [nx.shortest_path_length(tree, 0, node) for node in order]

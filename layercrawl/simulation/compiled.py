@@ -56,6 +56,15 @@ def draw_for_all(draws: Ints, order: Ints, chance: Ints) -> None:
         order[other] = at
 
 
+@kernel
+def marked(order: Ints, seeds: int, size: int) -> Ints:
+    """For each node, whether it is one of the seeds with which `order` starts."""
+    is_seed = np.zeros(size, np.bool_)
+    for at in range(seeds):
+        is_seed[order[at]] = True
+    return is_seed
+
+
 @kernel_on_keys
 def _sink(keys: Ints, at: int, size: int) -> None:
     key = keys[at]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from layercrawl.arrays import Ints
-from layercrawl.simulation.compiled import FLAG_BITS, kernel, uniform
+from layercrawl.simulation.compiled import FLAG_BITS, kernel, marked, uniform
 from layercrawl.simulation.walks import entry_of, pay
 
 
@@ -21,10 +21,8 @@ def reservoir(
 ) -> tuple[int, int]:
     """`members` gets the sample. Also returns how many of its seats are taken."""
     size = len(starts) - 1
-    is_fetched, place, seen_in = np.zeros(size, np.bool_), np.zeros(size, np.int32), np.zeros(size, np.int32)
-    count, seated, misses, node = 0, 0, 0, order[0]
-    for at in range(seeds):
-        count = pay(order[at], order, count, is_fetched)
+    is_fetched, place, seen_in = marked(order, seeds, size), np.zeros(size, np.int32), np.zeros(size, np.int32)
+    count, seated, misses, node = seeds, 0, 0, order[0]
     while misses < trap_cap and (is_fetched[node] or count < len(order)):
         misses = misses + 1 if is_fetched[node] else 0
         count = pay(node, order, count, is_fetched)

@@ -9,17 +9,9 @@ import numpy as np
 
 from layercrawl.arrays import Ints
 from layercrawl.draws import PRIME
-from layercrawl.simulation.compiled import FLAG_BITS, LOW, OWN_IN, OWN_OUT, kernel, mixed, put_smallest_first
+from layercrawl.simulation.compiled import FLAG_BITS, LOW, OWN_IN, OWN_OUT, kernel, marked, mixed, put_smallest_first
 
 MUTUAL = OWN_OUT | OWN_IN
-
-
-@kernel
-def _marked(order: Ints, seeds: int, size: int) -> Ints:
-    is_taken = np.zeros(size, np.bool_)
-    for at in range(seeds):
-        is_taken[order[at]] = True
-    return is_taken
 
 
 @kernel
@@ -47,7 +39,7 @@ def queued(
     p_burn: float,
 ) -> int:
     """Breadth-first search, and the paper's snowball and forest fire: each account's neighbours join one queue."""
-    is_taken, keys, unburnt = _marked(order, seeds, len(draws)), np.empty(len(draws), np.int64), np.empty_like(order)
+    is_taken, keys, unburnt = marked(order, seeds, len(draws)), np.empty(len(draws), np.int64), np.empty_like(order)
     head, count, waiting, restart = 0, seeds, 0, 0
     while count < len(order):
         if head < count:
@@ -83,7 +75,7 @@ def hop_by_hop(
 ) -> int:
     """The live snowball and forest fire: a hop takes all who burn at once, those found earliest first."""
     size = len(draws)
-    is_taken, found_in = _marked(order, seeds, size), np.zeros(size, np.int32)
+    is_taken, found_in = marked(order, seeds, size), np.zeros(size, np.int32)
     keys, ranks, unburnt = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(len(order), np.int64)
     head, count, waiting, hop = 0, seeds, 0, 0
     while count < len(order):
@@ -141,7 +133,7 @@ def _rekindled(
 
 @kernel
 def depth_first(starts: Ints, entries: Ints, draws: Ints, rounds: Ints, order: Ints, seeds: int, restarts: Ints) -> int:
-    is_taken, path = _marked(order, seeds, len(draws)), order.copy()
+    is_taken, path = marked(order, seeds, len(draws)), order.copy()
     count, depth, restart = seeds, seeds, 0
     while count < len(order):
         best, least = -1, PRIME
@@ -172,7 +164,7 @@ def top_degree(
 ) -> int:
     """The candidates of each score form a chain, so that raising a score moves one link."""
     size = len(draws)
-    is_taken, keys, score = _marked(order, seeds, size), np.empty(size, np.int64), np.zeros(size, np.int32)
+    is_taken, keys, score = marked(order, seeds, size), np.empty(size, np.int64), np.zeros(size, np.int32)
     after, before = np.empty(2 * size + 1, np.int32), np.empty(2 * size + 1, np.int32)  # a chain's head is size + score
     for link in range(2 * size + 1):
         after[link] = before[link] = link
@@ -224,7 +216,7 @@ def spikyball(
     share: float,
 ) -> int:
     size = len(draws)
-    is_taken, arriving, pull = _marked(order, seeds, size), np.zeros(size, np.int32), np.empty(size)
+    is_taken, arriving, pull = marked(order, seeds, size), np.zeros(size, np.int32), np.empty(size)
     keys, candidates, leading = np.empty(len(entries), np.int64), np.empty(size, np.int64), np.empty(len(order))
     head, count, level, restart = 0, seeds, 0, 0
     while count < len(order):

@@ -7,7 +7,7 @@ import numpy as np
 
 from layercrawl.arrays import Ints
 from layercrawl.sampling.ranking import MOST_IDLE_SWEEPS
-from layercrawl.simulation.compiled import FLAG_BITS, LOW, kernel, mixed, put_smallest_first, uniform
+from layercrawl.simulation.compiled import FLAG_BITS, LOW, kernel, marked, mixed, put_smallest_first, uniform
 
 PLAIN, METROPOLIS, NON_BACKTRACKING = range(3)
 
@@ -35,9 +35,7 @@ def walk(
     visits_before: Ints,
 ) -> int:
     """If `visits` has room, it gets them, and `visits_before[n]` how many there were before account n was fetched."""
-    is_fetched, count = np.zeros(len(starts) - 1, np.bool_), 0
-    for at in range(seeds):
-        count = pay(order[at], order, count, is_fetched)
+    is_fetched, count = marked(order, seeds, len(starts) - 1), seeds
     node, previous, misses, steps = np.int64(order[0]), np.int64(-1), 0, 0
     while misses < trap_cap and (count < len(order) or steps < len(visits)):
         first, degree = starts[node], starts[node + 1] - starts[node]
@@ -100,21 +98,18 @@ def rank_degree(
     rho: float,
 ) -> int:
     size = len(draws)
-    is_fetched, is_used, used = np.zeros(size, np.bool_), np.zeros(len(entries), np.bool_), np.zeros(size, np.int32)
+    is_fetched, is_used, used = marked(order, seeds, size), np.zeros(len(entries), np.bool_), np.zeros(size, np.int32)
     positions, moved_in = np.empty(size, np.int64), np.zeros(size, np.int32)
     keys, moves = np.empty(size, np.int64), np.empty(len(entries), np.int64)
-    count, walking, sweep, idle = 0, 0, 0, 0
-    for at in range(seeds):
-        count = pay(order[at], order, count, is_fetched)
-        positions[at], walking = order[at], min(at + 1, walkers)
+    count, walking, sweep, idle = seeds, min(seeds, walkers), 0, 0
+    for at in range(walking):
+        positions[at] = order[at]
     while count < len(order) and idle < MOST_IDLE_SWEEPS:
         sweep, before, moved = sweep + 1, count, 0
         for node in positions[:walking]:
             count = pay(node, order, count, is_fetched)
-            count, found = (
-                _pay_neighbours(entries[starts[node] : starts[node + 1]], draws, order, count, is_fetched, keys),
-                0,
-            )
+            count = _pay_neighbours(entries[starts[node] : starts[node + 1]], draws, order, count, is_fetched, keys)
+            found = 0
             for at in range(starts[node], starts[node + 1]):
                 if not is_used[at]:
                     other = entries[at] >> FLAG_BITS
