@@ -171,7 +171,7 @@ def test_a_second_crawl_of_one_project_is_refused(study, telegram):
     assert process.returncode == 0
 
 
-def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram, monkeypatch):
+def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram):
     telegram.channel("harbour", post(1, links=["ferry"]))
     telegram.channel("ferry", post(1, forward="harbour/1"))
     project = local_study(telegram.config(["harbour"], stop={"hops": 2}))
@@ -195,9 +195,7 @@ def test_the_database_can_be_deleted_damaged_or_killed(local_study, telegram, mo
     project.db_stop()
     for file in (project.folder / ".layercrawl/neo4j/data/databases/neo4j").glob("neostore*"):
         file.write_bytes(b"damaged")
-    with monkeypatch.context() as patch, pytest.raises(LayercrawlError, match="layercrawl rebuild"):
-        patch.setattr("layercrawl.server.local.ANSWER_PATIENCE", 1)
-        project.status()
+    assert "layercrawl rebuild" in project.cli("status", status=1).stderr
     project.rebuild()
     assert project.exported() == export
     assert len(telegram.requests) == requests
